@@ -1,0 +1,30 @@
+"""Primitiva finds the planes, cylinders, spheres, cones and tori in scans and meshes.
+
+The public names load on first use, so that enabling the extension imports neither numba nor scipy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Capture": ".formats.capture",
+    "Model": ".detectors.model",
+    "Primitive": ".detectors.model",
+    "PrimitivaError": ".errors",
+    "detect": ".api",
+    "load": ".detectors.model",
+    "read": ".api",
+    "register": ".registration",
+    "unregister": ".registration",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

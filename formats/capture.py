@@ -1,0 +1,21 @@
+"""What a file or a Blender object holds, as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass
+class Capture:
+    """Points, or a triangle mesh, in the source's own coordinates."""
+
+    points: NDArray[np.float64]  # (n, 3); rows that are not finite are kept, so that labels match the source
+    faces: NDArray[np.int32] | None = None  # (m, 3)
+    normals: NDArray[np.float64] | None = None  # (n, 3)
+    colors: NDArray[np.uint8] | None = None  # (n, 3), sRGB
+    polygons: NDArray[np.int32] | None = None  # (m,): the source polygon of each triangle
+    viewpoint: NDArray[np.float64] | None = None  # (3,): where the scanner stood
+    units: float | None = None  # metres in one unit
+    up: str | None = None  # one of `options.AXES`
+    crs: str | None = None

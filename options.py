@@ -1,0 +1,96 @@
+"""Every option, declared once.
+
+Python keywords, command-line flags, operator properties and the reference page all come from here.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from .errors import PrimitivaError
+
+KINDS = ("plane", "sphere", "cylinder", "cone", "torus")
+METHODS = ("auto", "ransac")
+METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
+AXES = ("x", "y", "z", "-x", "-y", "-z")
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting. A default of None means that it is derived from the data, or sets no limit."""
+
+    name: str
+    type: type
+    default: Any
+    help: str
+    unit: str | None = None  # "length" is in the input's own units; "angle" is in degrees
+    minimum: float | None = None
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()
+    many: bool = False  # takes a set of choices
+
+    def checked(self, value: Any) -> Any:
+        """The value in its plain form, or an error that says what the option takes."""
+        if value is None:
+            return self.default
+        if self.many:
+            return self._checked_set(value)
+        return self._checked_choice(value) if self.choices else self._checked_number(value)
+
+    def _checked_set(self, value: Any) -> tuple[str, ...]:
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        given = {self._checked_choice(one) for one in (value if several else [value])}
+        if not given:
+            raise PrimitivaError(f"{self.name} needs at least one of {', '.join(self.choices)}")
+        return tuple(choice for choice in self.choices if choice in given)
+
+    def _checked_choice(self, value: Any) -> str:
+        if not isinstance(value, str) or value.lower() not in self.choices:
+            raise PrimitivaError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}")
+        return value.lower()
+
+    def _checked_number(self, value: Any) -> Any:
+        numeric, wanted = (Integral, "a whole number") if self.type is int else (Real, "a finite number")
+        if isinstance(value, bool) or not isinstance(value, numeric) or not -math.inf < value < math.inf:
+            raise PrimitivaError(f"{self.name} must be {wanted}, not {value!r}")
+        number = self.type(value)
+        if self.minimum is not None and number < self.minimum:
+            raise PrimitivaError(f"{self.name} must be at least {self.minimum}, not {value}")
+        if self.maximum is not None and number > self.maximum:
+            raise PrimitivaError(f"{self.name} must be at most {self.maximum}, not {value}")
+        return number
+
+
+COMMON = (
+    Option("units", str, None, "Name the unit of the input's coordinates", choices=tuple(METRES)),
+    Option("up", str, None, "Name the axis of the input that points up", choices=AXES),
+    Option("threads", int, None, "Use at most this many threads; the result is the same for any number", minimum=1),
+)
+
+DETECT = (
+    Option(
+        "tolerance",
+        float,
+        None,
+        "Accept points this far from a surface; 0 or unset follows the measured noise",
+        unit="length",
+        minimum=0,
+    ),
+    Option("method", str, "auto", "Choose how surfaces are found", choices=METHODS),
+    Option("kinds", str, KINDS, "Look for these kinds of surface only", choices=KINDS, many=True),
+    Option("count", int, None, "Keep at most this many primitives; 0 or unset keeps all", minimum=0),
+    Option("min_size", float, None, "Leave out primitives whose longest side is shorter", unit="length", minimum=0),
+    Option("min_radius", float, None, "Allow no smaller radius", unit="length", minimum=0),
+    Option("max_radius", float, None, "Allow no larger radius; 0 or unset allows any", unit="length", minimum=0),
+    Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
+)
+
+
+def resolve(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every declared option, with its checked value or its default."""
+    by_name = {option.name: option for option in declared}
+    if unknown := sorted(given.keys() - by_name.keys()):
+        raise PrimitivaError(f"Unknown option {unknown[0]!r}; the options are {', '.join(by_name)}")
+    return {name: option.checked(given.get(name)) for name, option in by_name.items()}
