@@ -1,0 +1,21 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+
+def pytest_configure(config):
+    """Keep the tests away from the user's own Blender. `bpy` reads this variable once, when it is imported."""
+    resources = tempfile.TemporaryDirectory(prefix="primitiva-blender-", ignore_cleanup_errors=True)
+    config.add_cleanup(resources.cleanup)
+    os.environ["BLENDER_USER_RESOURCES"] = resources.name
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public scans and format samples, which are not part of the repository."""
+    folder = os.environ.get("PRIMITIVA_DATA")
+    if not folder:
+        pytest.skip("PRIMITIVA_DATA is not set")
+    return Path(folder).resolve()
