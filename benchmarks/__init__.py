@@ -1,0 +1,1 @@
+"""Seeded scenes with known primitives, and the commands that measure Primitiva on them. See README.md."""
