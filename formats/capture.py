@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import PrimitivaError
+
+MAX_POINTS = 200_000_000
+
 
 @dataclass
 class Capture:
@@ -19,3 +23,9 @@ class Capture:
     units: float | None = None  # metres in one unit
     up: str | None = None  # one of `options.AXES`
     crs: str | None = None
+
+
+def check_size(count: int, what: str = "points") -> None:
+    """Refuse what would exhaust memory, before any of it is allocated."""
+    if count > MAX_POINTS:
+        raise PrimitivaError(f"{count:,} {what} are more than the limit of {MAX_POINTS:,}; thin or crop the input")

@@ -1,0 +1,147 @@
+"""The Point Cloud Library's PCD files."""
+
+import struct
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import PrimitivaError
+from .capture import Capture
+from .columns import Columns, from_columns
+from .headers import bytes_left, count, header_lines, require
+from .text import decoded, parse_rows, quoted
+
+Header = dict[str, list[str]]
+
+_KEYS = ("VERSION", "FIELDS", "COLUMNS", "SIZE", "TYPE", "COUNT", "WIDTH", "HEIGHT", "VIEWPOINT", "POINTS", "DATA")
+_TYPES = ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8")
+_IDENTITY_POSE = (0, 0, 0, 1, 0, 0, 0)
+_BEST_LZF_RATIO = 88  # three bytes stand for at most 264
+
+
+class _Field(NamedTuple):
+    name: str
+    type: np.dtype[Any]
+    repeats: int
+
+    @property
+    def size(self) -> int:
+        return self.type.itemsize * self.repeats
+
+
+def read(path: Path) -> Capture:
+    with path.open("rb") as stream:
+        header = _read_header(stream)
+        encoding = " ".join(header["DATA"]).lower()
+        if encoding not in _BODIES:
+            raise PrimitivaError(f"the header is cut off or has the unknown encoding {quoted(encoding)}")
+        rows = _number(header, "POINTS", _number(header, "WIDTH", 0) * _number(header, "HEIGHT", 1))
+        if not rows:
+            raise PrimitivaError("the file holds no points")
+        columns = _BODIES[encoding](stream, _fields(header), rows)
+    capture = from_columns(columns)
+    capture.viewpoint = _viewpoint(header)
+    if (packed := columns.get("rgb", columns.get("rgba"))) is not None:
+        capture.colors = _unpacked_colors(packed)
+    return capture
+
+
+def _read_header(stream: BinaryIO) -> Header:
+    lines, header = header_lines(stream), Header()
+    while "DATA" not in header:
+        key, *values = next(lines)
+        if key.upper() in _KEYS:
+            header[key.upper()] = values
+        elif not key.startswith("#"):
+            raise PrimitivaError(f"it is cut off or not a PCD file: the header has {quoted(key)}")
+    return header
+
+
+def _number(header: Header, key: str, default: int) -> int:
+    return count(" ".join(header[key])) if key in header else default
+
+
+def _fields(header: Header) -> list[_Field]:
+    names = header.get("FIELDS") or header.get("COLUMNS", [])
+    defaults = {"TYPE": "F", "SIZE": "4", "COUNT": "1"}
+    lists = [header.get(key, [default] * len(names)) for key, default in defaults.items()]
+    if not names or any(len(values) != len(names) for values in lists):
+        raise PrimitivaError("the header's FIELDS, SIZE, TYPE and COUNT do not match")
+    fields = []
+    for name, kind, size, repeats in zip(names, *lists, strict=True):
+        if kind.lower() + size not in _TYPES:
+            raise PrimitivaError(f"the header has the unknown type {quoted(kind + size)}")
+        if count(repeats):
+            fields.append(_Field(name.lower(), np.dtype(f"<{kind.lower()}{size}"), count(repeats)))
+    return fields
+
+
+def _read_text(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
+    width = sum(field.repeats for field in fields)
+    require(2 * rows * width - 1, bytes_left(stream), "bytes of data or more")
+    text = decoded(stream.read())
+    lines = parse_rows(text.replace(",", " "))  # some writers separate by commas
+    require(rows, len(lines), "points")
+    if (lines.lengths > width).any():
+        raise PrimitivaError(f"a row has more than the header's {width} values; decimal commas are not allowed")
+    table = lines[:rows].table(width, "point")
+    starts = np.cumsum([0] + [field.repeats for field in fields])
+    return {field.name: table[:, start] for field, start in zip(fields, starts, strict=False)}
+
+
+def _read_binary(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
+    stride = sum(field.size for field in fields)
+    require(rows * stride, bytes_left(stream), "bytes of data")
+    data, columns, offset = stream.read(rows * stride), {}, 0
+    for field in fields:
+        columns[field.name] = np.ndarray(rows, field.type, data, offset, (stride,))
+        offset += field.size
+    return columns
+
+
+def _read_compressed(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
+    """One LZF block, which holds all of one field, then all of the next."""
+    data, columns, offset = _decompress(stream, rows * sum(field.size for field in fields)), {}, 0
+    for field in fields:
+        columns[field.name] = np.ndarray(rows, field.type, data, offset, (field.size,))
+        offset += rows * field.size
+    return columns
+
+
+def _decompress(stream: BinaryIO, expected: int) -> bytes:
+    import lzf
+
+    require(8, bytes_left(stream), "bytes of data or more")
+    packed, unpacked = struct.unpack("<II", stream.read(8))
+    require(packed, bytes_left(stream), "bytes of compressed data")
+    require(expected, min(unpacked, packed * _BEST_LZF_RATIO), "bytes of data")
+    try:
+        data: bytes | None = lzf.decompress(stream.read(packed), expected)
+    except ValueError:
+        data = None
+    if data is None or len(data) != expected:
+        raise PrimitivaError("its compressed data is damaged")
+    return data
+
+
+_BODIES = {"ascii": _read_text, "binary": _read_binary, "binary_compressed": _read_compressed}
+
+
+def _viewpoint(header: Header) -> NDArray[np.float64] | None:
+    """Writers put the identity where they know no pose, so it only counts for the pixel grid of one camera."""
+    pose = parse_rows(" ".join(header.get("VIEWPOINT", []))).values
+    if len(pose) not in (0, 7) or not np.isfinite(pose).all():
+        raise PrimitivaError("the header's VIEWPOINT is not a position and a quaternion")
+    if len(pose) and tuple(pose) != _IDENTITY_POSE:
+        return pose[:3]
+    return np.zeros(3) if min(_number(header, "WIDTH", 1), _number(header, "HEIGHT", 1)) > 1 else None
+
+
+def _unpacked_colors(packed: NDArray[Any]) -> NDArray[np.uint8]:
+    """A colour is the bits of one 32-bit number. In text it is printed as an integer, or as the float of those bits."""
+    if packed.dtype == np.float64 and not ((packed >= 0) & (packed % 1 == 0)).all():
+        packed = packed.astype(np.float32)
+    bits = packed.view(np.uint32) if packed.dtype == np.float32 else packed.astype(np.int64)
+    return np.column_stack([(bits >> shift).astype(np.uint8) for shift in (16, 8, 0)])

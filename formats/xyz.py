@@ -1,0 +1,104 @@
+"""Points as rows of text. A header row names the columns; without one, their values tell what they are."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import PrimitivaError
+from .capture import Capture
+from .columns import COLOR, NAMES, NORMAL, POSITION, Columns, from_columns
+from .delimited import DELIMITERS, Table, split
+from .text import read_text
+
+_SYNONYMS = {
+    **dict.fromkeys(("easting", "east", "e"), "x"),
+    **dict.fromkeys(("northing", "north", "n"), "y"),
+    **dict.fromkeys(("elevation", "elev", "height", "altitude", "h"), "z"),
+}
+_UNIT = re.compile(r"\s*[\[(][^\])]*[\])]?")
+_AXIS = re.compile(r"(?:(?:position|pos|point|coord)_?)?([xyz])(?:_?(?:coordinate|coord|mm|cm|m|ft))?")
+
+
+def read(path: Path) -> Capture:
+    table = Table.parse(read_text(path))
+    if named := _named_columns(table):
+        return from_columns(dict(zip(named, table.numbers(list(named.values())).T, strict=True)))
+    return from_columns(_recognised_columns(table))
+
+
+def _named_columns(table: Table) -> dict[str, int]:
+    """The columns of use, from the nearest line above the data that names x, y and z. Empty if there is none."""
+    width = len(table.sample()[0])
+    for title in reversed(table.titles):
+        for delimiter in DELIMITERS:
+            names = _names(title, delimiter)
+            # Empty cells at the end of a row are dropped, but more words than columns make a sentence.
+            fits = len(names) == width or (len(names) > width and delimiter is not None)
+            if fits and set(POSITION) <= set(names):
+                used = {name: names.index(name) for name in names if name in NAMES}
+                return dict(sorted((item for item in used.items() if _holds(table, *item)), key=_position_first))
+    return {}
+
+
+def _holds(table: Table, name: str, column: int) -> bool:
+    return name in POSITION or column in table.numeric
+
+
+def _position_first(item: tuple[str, int]) -> bool:
+    return item[0] not in POSITION
+
+
+def _names(title: str, delimiter: str | None) -> list[str]:
+    cells = split(_UNIT.sub("", title.lstrip("#/% ")).lower(), delimiter)
+    names = [re.sub(r"[\s.-]+", "_", cell) for cell in cells]
+    names = [match[1] if (match := _AXIS.fullmatch(name)) else name for name in names]
+    return [_SYNONYMS[name] if name in _SYNONYMS and _SYNONYMS[name] not in names else name for name in names]
+
+
+def _recognised_columns(table: Table) -> Columns:
+    """The position comes first. After it, three columns of unit length are normals, and three of bytes are colours."""
+    _refuse_split_decimals(table)
+    values = table.numbers(table.numeric)
+    _refuse_point_numbers(values)
+    columns = dict(zip(POSITION, values.T, strict=False))
+    rest = values[:, 3:]
+    for names, recognise in ((NORMAL, _are_normals), (COLOR, _are_colors)):
+        starts = [start for start in range(rest.shape[1] - 2) if recognise(rest[:, start : start + 3])]
+        if starts:
+            start = starts[-1]  # an intensity comes before the colour
+            columns |= dict(zip(names, rest.T[start:], strict=False))
+            rest = np.delete(rest, np.s_[start : start + 3], axis=1)
+    return columns
+
+
+def _are_normals(values: NDArray[np.float64]) -> bool:
+    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+    known = lengths[lengths > 0]  # a missing normal is written as zeros or NaN
+    return len(known) > 0 and bool(np.mean(np.abs(known - 1) < 0.02) > 0.99)
+
+
+def _are_colors(values: NDArray[np.float64]) -> bool:
+    return bool(values.min() >= 0 and values.max() <= 255 and (values == np.rint(values)).all())
+
+
+def _refuse_point_numbers(values: NDArray[np.float64]) -> None:
+    """Survey files start with a point number, and go on with either the northing or the easting."""
+    if values.shape[1] > 3 and len(values) > 3 and (np.diff(values[:, 0]) >= 1).all() and not (values[:, 0] % 1).any():
+        raise PrimitivaError(
+            "the first column may be a point number or x; add a header row that names the columns, such as 'id x y z'"
+        )
+
+
+def _refuse_split_decimals(table: Table) -> None:
+    """A row such as 1,5,2,25,3,0 is six whole numbers, or three with decimal commas."""
+    rows = table.sample()
+    if table.delimiter != "," or len(table.numeric) < 6:
+        return
+    whole = all(re.fullmatch(r"[+-]?\d+", cell) for row in rows for cell in row[:6])
+    if whole and not any(cell.startswith("-") for row in rows for cell in row[1:6:2]):
+        raise PrimitivaError(
+            f"the commas in line {table.first + 1} may separate columns or mark decimals; "
+            "add a header row that names the columns, or separate them with semicolons"
+        )
