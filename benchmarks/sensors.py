@@ -80,9 +80,9 @@ def _stereo_depths(view: View, noise: float, rng: np.random.Generator) -> Array:
     """Noise, a smooth warp and coarse steps act on the disparity, so that all grow with the square of the depth."""
     disparity_noise = noise / np.median(view.depths) ** 2
     waves = rng.normal(0, 2.5 / np.tan(view.station.half_view), (2, 4))
-    warp = np.sin(view.rays[:, :2] @ waves + rng.uniform(0, 2 * np.pi, 4)).sum(axis=1) / 2
-    disparity = 1 / view.depths + disparity_noise * (0.6 * rng.normal(size=len(warp)) + warp)
-    return 1 / _rounded(disparity, 2.5 * disparity_noise)
+    warp = np.sin(view.rays[:, :2] @ waves + rng.uniform(0, 2 * np.pi, 4)).sum(axis=1)
+    errors = 0.5 * rng.normal(size=len(warp)) + 0.65 * warp / np.sqrt(np.mean(warp**2))
+    return 1 / _rounded(1 / view.depths + disparity_noise * errors, 2 * disparity_noise)  # the variances sum to 1
 
 
 LASER = Sensor(line_gap=5, measure=_laser_depths)
