@@ -76,8 +76,9 @@ def blender_tool(*arguments: str | Path) -> None:
     spec = importlib.util.find_spec("bpy")
     if spec is None or spec.origin is None:
         sys.exit("Building the extension needs bpy: install the `blender` extra")
-    tool = next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
-    output_of(sys.executable, tool, *arguments)
+    scripts = next(Path(spec.origin).parent.glob("*/scripts"))
+    tool, tags = scripts / "addons_core/bl_pkg/cli/blender_ext.py", scripts / "modules/_bpy_internal/extensions/tags.py"
+    output_of(sys.executable, tool, *arguments, "--valid-tags", tags)
 
 
 def pack(source: Path, platform: str, wheels: list[Path], archive: Path) -> None:
