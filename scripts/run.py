@@ -3,7 +3,7 @@
 The environment is a folder in the checkout, with Primitiva, Blender as a Python module, and the development tools.
 """
 
-# Any Python from 3.7 runs this file, so it uses no newer syntax, and only the standard library.
+# Any Python from 3.8 runs this file, so it uses no newer syntax, and only the standard library.
 from __future__ import annotations
 
 import argparse
