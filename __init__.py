@@ -16,6 +16,7 @@ _HOMES = {
     "read": ".api",
     "register": ".registration",
     "unregister": ".registration",
+    "write": ".api",
 }
 __all__ = list(_HOMES)
 

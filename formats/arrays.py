@@ -10,12 +10,14 @@ from .capture import Capture, check_size
 from .polygons import vertex_indices
 
 
-def checked(points: ArrayLike, faces: ArrayLike | None, normals: ArrayLike | None, viewpoint: Any) -> Capture:
-    capture = Capture(np.ascontiguousarray(_triples(points, "points"), np.float64))
-    if faces is not None and len(triangles := _triples(faces, "faces")):
+def checked(
+    points: ArrayLike, faces: ArrayLike | None, normals: ArrayLike | None, viewpoint: ArrayLike | None
+) -> Capture:
+    capture = Capture(np.ascontiguousarray(triples(points, "points"), np.float64))
+    if faces is not None and len(triangles := triples(faces, "faces")):
         capture.faces = vertex_indices(triangles, len(capture.points))
     if normals is not None:
-        capture.normals = np.ascontiguousarray(_triples(normals, "normals"), np.float64)
+        capture.normals = np.ascontiguousarray(triples(normals, "normals"), np.float64)
         if len(capture.normals) != len(capture.points):
             raise PrimitivaError(f"There are {len(capture.normals):,} normals for {len(capture.points):,} points")
     if viewpoint is not None:
@@ -25,7 +27,8 @@ def checked(points: ArrayLike, faces: ArrayLike | None, normals: ArrayLike | Non
     return capture
 
 
-def _triples(values: ArrayLike, name: str) -> NDArray[Any]:
+def triples(values: ArrayLike, name: str) -> NDArray[Any]:
+    """The values as (n, 3) real numbers of any type."""
     array = _numbers(values, name)
     if array.shape == (0,):
         return array.reshape(0, 3)

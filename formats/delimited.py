@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,9 +33,7 @@ def _is_number(cell: str) -> bool:
 
 def _looks_numeric(cell: str) -> bool:
     """Also true of numbers in forms that are refused, so that their columns are not passed over as text."""
-    return (
-        _is_number(cell) or re.fullmatch(r"[+\-\u2212]?(\d{1,3}([,.' \xa0\u202f]\d{3})*|\d+)[,.]\d+", cell) is not None
-    )
+    return _is_number(cell) or re.fullmatch(r"[+-]?(\d{1,3}([,.' \xa0\u202f]\d{3})*|\d+)[,.]\d+", cell) is not None
 
 
 def _numeric_columns(line: str, delimiter: str | None) -> tuple[int, ...]:
@@ -51,7 +51,7 @@ class Table:
     def parse(cls, text: str) -> "Table":
         """Find the layout that explains the most numbers. Brackets round a row and empty cells after it are dropped."""
         lines = [line.lstrip(" [(").rstrip(" \t,;|])") for line in text.split("\n")]
-        sample = [line for _, line in zip(range(_SAMPLE), filter(_is_row, lines), strict=False)]
+        sample = list(islice(filter(_is_row, lines), _SAMPLE))
         layouts = Counter((each, _numeric_columns(line, each)) for each in DELIMITERS for line in sample)
         plausible = [layout for layout in layouts if len(layout[1]) >= 3]
         if not plausible:
@@ -67,7 +67,7 @@ class Table:
 
     def sample(self) -> list[list[str]]:
         """The cells of the first rows."""
-        return [split(line, self.delimiter) for _, (_, line) in zip(range(_SAMPLE), self._rows(), strict=False)]
+        return [split(line, self.delimiter) for _, line in islice(self._rows(), _SAMPLE)]
 
     def numbers(self, columns: Sequence[int]) -> NDArray[np.float64]:
         """(rows, len(columns))"""
@@ -82,14 +82,14 @@ class Table:
             raise self._first_fault(columns) or PrimitivaError(str(error)) from error
 
     def _load(self, rows: list[str], columns: Sequence[int], decimal_comma: bool) -> NDArray[np.float64]:
-        convert = (lambda cell: float(cell.replace(",", "."))) if decimal_comma else None
+        convert: Any = (lambda cell: float(cell.replace(",", "."))) if decimal_comma else None
         return np.loadtxt(
             rows, delimiter=self.delimiter, usecols=columns, quotechar='"', converters=convert, ndmin=2, encoding=None
         )
 
     def _rows(self) -> Iterator[tuple[int, str]]:
         """The rows of data, with their line numbers."""
-        numbered = enumerate(self.lines[self.first :], self.first + 1)
+        numbered = islice(enumerate(self.lines, 1), self.first, None)
         return ((number, line) for number, line in numbered if _is_row(line))
 
     def _check_decimal_commas(self, columns: Sequence[int]) -> None:
@@ -108,7 +108,8 @@ class Table:
                 return PrimitivaError(f"line {number:,} is cut off or has too few values: {quoted(line)}")
             for cell in (cells[column] for column in columns):
                 if not _is_number(cell):
-                    return PrimitivaError(f"line {number:,} has {quoted(cell)} where a plain number belongs")
+                    fix = "; save it without thousands separators" if _looks_numeric(cell) else ""
+                    return PrimitivaError(f"line {number:,} has {quoted(cell)} where a number belongs{fix}")
         return None
 
 
@@ -121,4 +122,4 @@ def _starts_data(line: str, delimiter: str | None, numeric: tuple[int, ...]) -> 
     if not _is_row(line):
         return False
     found = _numeric_columns(line, delimiter)
-    return set(numeric) <= set(found) or (numeric[0] in found and 2 * len(found) > max(len(split(line, delimiter)), 2))
+    return set(numeric) <= set(found) or 2 * len(found) > max(len(split(line, delimiter)), 2)

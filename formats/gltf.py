@@ -89,7 +89,7 @@ def _placed(document: Document, part: _Part, worlds: dict[int, Matrices]) -> Cap
 
 def _morphed(document: Document, part: _Part, attribute: str) -> NDArray[np.float64]:
     values = document.array(part.primitive["attributes"][attribute]).astype(np.float64)
-    weights = part.node.get("weights", document.item("meshes", part.node["mesh"]).get("weights", []))
+    weights = part.node.get("weights") or document.item("meshes", part.node["mesh"]).get("weights", [])
     for weight, target in zip(weights, part.primitive.get("targets", []), strict=False):
         if weight and attribute in target:
             values += weight * document.array(target[attribute])

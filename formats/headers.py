@@ -12,7 +12,11 @@ _LONGEST_LINE = 1 << 16
 
 def header_lines(stream: BinaryIO) -> Iterator[list[str]]:
     """The words of each line that has any. The caller stops at the header's end, so the file's end is an error."""
-    while line := stream.readline(_LONGEST_LINE):
+    while block := stream.readline(_LONGEST_LINE):
+        line = block.splitlines(keepends=True)[0]  # a carriage return alone ends a line too
+        if len(line) < _LONGEST_LINE and not line.endswith((b"\n", b"\r")):
+            break
+        stream.seek(len(line) - len(block), os.SEEK_CUR)
         if words := decoded(line).split():
             yield words
     raise cut_off("it ends inside its header")

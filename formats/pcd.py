@@ -1,6 +1,7 @@
 """The Point Cloud Library's PCD files."""
 
 import struct
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -36,7 +37,7 @@ def read(path: Path) -> Capture:
         header = _read_header(stream)
         encoding = " ".join(header["DATA"]).lower()
         if encoding not in _BODIES:
-            raise PrimitivaError(f"the header is cut off or has the unknown encoding {quoted(encoding)}")
+            raise PrimitivaError(f"the header has the unknown encoding {quoted(encoding)}")
         rows = _number(header, "POINTS", _number(header, "WIDTH", 0) * _number(header, "HEIGHT", 1))
         if not rows:
             raise PrimitivaError("the file holds no points")
@@ -55,7 +56,7 @@ def _read_header(stream: BinaryIO) -> Header:
         if key.upper() in _KEYS:
             header[key.upper()] = values
         elif not key.startswith("#"):
-            raise PrimitivaError(f"it is cut off or not a PCD file: the header has {quoted(key)}")
+            raise PrimitivaError(f"it is not a PCD file: the header has {quoted(key)}")
     return header
 
 
@@ -79,7 +80,7 @@ def _fields(header: Header) -> list[_Field]:
 
 
 def _read_text(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
-    width = sum(field.repeats for field in fields)
+    *starts, width = accumulate((field.repeats for field in fields), initial=0)
     require(2 * rows * width - 1, bytes_left(stream), "bytes of data or more")
     text = decoded(stream.read())
     lines = parse_rows(text.replace(",", " "))  # some writers separate by commas
@@ -87,27 +88,27 @@ def _read_text(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
     if (lines.lengths > width).any():
         raise PrimitivaError(f"a row has more than the header's {width} values; decimal commas are not allowed")
     table = lines[:rows].table(width, "point")
-    starts = np.cumsum([0] + [field.repeats for field in fields])
-    return {field.name: table[:, start] for field, start in zip(fields, starts, strict=False)}
+    return {field.name: table[:, start] for field, start in zip(fields, starts, strict=True)}
 
 
 def _read_binary(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
-    stride = sum(field.size for field in fields)
+    *starts, stride = accumulate((field.size for field in fields), initial=0)
     require(rows * stride, bytes_left(stream), "bytes of data")
-    data, columns, offset = stream.read(rows * stride), {}, 0
-    for field in fields:
-        columns[field.name] = np.ndarray(rows, field.type, data, offset, (stride,))
-        offset += field.size
-    return columns
+    data = stream.read(rows * stride)
+    return {
+        field.name: np.ndarray(rows, field.type, data, start, (stride,))
+        for field, start in zip(fields, starts, strict=True)
+    }
 
 
 def _read_compressed(stream: BinaryIO, fields: list[_Field], rows: int) -> Columns:
     """One LZF block, which holds all of one field, then all of the next."""
-    data, columns, offset = _decompress(stream, rows * sum(field.size for field in fields)), {}, 0
-    for field in fields:
-        columns[field.name] = np.ndarray(rows, field.type, data, offset, (field.size,))
-        offset += rows * field.size
-    return columns
+    *starts, size = accumulate((rows * field.size for field in fields), initial=0)
+    data = _decompress(stream, size)
+    return {
+        field.name: np.ndarray(rows, field.type, data, start, (field.size,))
+        for field, start in zip(fields, starts, strict=True)
+    }
 
 
 def _decompress(stream: BinaryIO, expected: int) -> bytes:

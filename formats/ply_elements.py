@@ -71,7 +71,7 @@ def _read_header(stream: BinaryIO) -> tuple[str, list[Element]]:
                 unsigned = np.dtype(_dtype(length, encoding).str.replace("i", "u"))  # a length is never negative
                 elements[-1].properties.append(Property(name.lower(), _dtype(kind, encoding), unsigned))
             case ["format" | "element" | "property", *_]:
-                raise PrimitivaError(f"the header is cut off or damaged at {quoted(' '.join(words))}")
+                raise PrimitivaError(f"the header is damaged at {quoted(' '.join(words))}")
     return encoding, elements
 
 
@@ -139,7 +139,7 @@ class _BinaryBody:
                 return False
             if name in wanted_lists:
                 shape, strides = (element.count, lengths[0]), (stride, kind.itemsize)
-                values = np.ndarray(shape, kind, self.data, offset + length_type.itemsize, strides)
+                values: NDArray[Any] = np.ndarray(shape, kind, self.data, offset + length_type.itemsize, strides)
                 element.lists[name] = Lists(values.ravel(), lengths)
         self.position += stride * element.count
         return True

@@ -95,6 +95,8 @@ def _clip_ears(outline: NDArray[np.float64], normal: NDArray[np.float64]) -> NDA
 
     flat = np.ascontiguousarray(np.delete(outline, np.abs(normal).argmax(), axis=1))
     ears = triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
+    first, second, third = outline[ears.T]
+    backwards = np.cross(second - first, third - first) @ normal < 0
     triangles = np.zeros((len(flat) - 2, 3), np.intp)
-    triangles[: len(ears)] = np.sort(ears, axis=1)  # corners in the polygon's order have its winding
+    triangles[: len(ears)] = np.where(backwards[:, None], ears[:, ::-1], ears)
     return triangles

@@ -82,7 +82,8 @@ def _words_per_line(data: bytes) -> NDArray[np.intp]:
     characters = np.frombuffer(b"\n" + data + b"\n", np.uint8)
     printed = characters > ord(" ")
     word_starts = np.flatnonzero(printed[1:] > printed[:-1])
-    counts = np.diff(np.searchsorted(word_starts, np.flatnonzero(characters == ord("\n"))))
+    line_ends = np.flatnonzero((characters == ord("\n")) | (characters == ord("\r")))
+    counts = np.diff(np.searchsorted(word_starts, line_ends))
     return counts[counts > 0]
 
 
@@ -97,7 +98,7 @@ def _numbers(data: bytes, dtype: type) -> NDArray[Any]:
 
 def _bad_number(text: str, dtype: type) -> PrimitivaError:
     pattern, wanted = (NUMBER, "a number") if dtype is np.float64 else (re.compile(r"[+-]?[0-9]+"), "a whole number")
-    for line in text.split("\n"):
+    for line in text.splitlines():
         for word in line.split():
             if not pattern.fullmatch(word):
                 return PrimitivaError(f"{quoted(word)} is not {wanted}, in {quoted(line.strip())}")

@@ -1,6 +1,7 @@
 """Points as rows of text. A header row names the columns; without one, their values tell what they are."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -29,25 +30,23 @@ def read(path: Path) -> Capture:
 
 
 def _named_columns(table: Table) -> dict[str, int]:
-    """The columns of use, from the nearest line above the data that names x, y and z. Empty if there is none."""
+    """The columns of use, position first. Empty if there is no header."""
+    names = _header(table)
+    used = [name for name in POSITION if name in names]
+    used += [name for column, name in enumerate(names) if name in NAMES and column in table.numeric]
+    return {name: names.index(name) for name in used}
+
+
+def _header(table: Table) -> list[str]:
+    """The names in the nearest line above the data that names an x and a y."""
     width = len(table.sample()[0])
-    for title in reversed(table.titles):
-        for delimiter in DELIMITERS:
-            names = _names(title, delimiter)
-            # Empty cells at the end of a row are dropped, but more words than columns make a sentence.
-            fits = len(names) == width or (len(names) > width and delimiter is not None)
-            if fits and set(POSITION) <= set(names):
-                used = {name: names.index(name) for name in names if name in NAMES}
-                return dict(sorted((item for item in used.items() if _holds(table, *item)), key=_position_first))
-    return {}
-
-
-def _holds(table: Table, name: str, column: int) -> bool:
-    return name in POSITION or column in table.numeric
-
-
-def _position_first(item: tuple[str, int]) -> bool:
-    return item[0] not in POSITION
+    for title, delimiter in product(reversed(table.titles), DELIMITERS):
+        names = _names(title, delimiter)
+        # Empty cells at the end of a row are dropped, but more words than columns make a sentence.
+        fits = len(names) == width or (len(names) > width and delimiter is not None)
+        if fits and "x" in names and "y" in names:
+            return names
+    return []
 
 
 def _names(title: str, delimiter: str | None) -> list[str]:

@@ -1,0 +1,147 @@
+"""The public functions. numba and Blender are imported only by the calls that need them."""
+
+import os
+import sys
+from collections.abc import Collection
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .blender import suffixes as blender_suffixes
+from .detectors.model import Model, arrays_path
+from .errors import PrimitivaError
+from .files import replacing
+from .formats import arrays, readers
+from .formats.capture import Capture
+from .options import COMMON, DETECT, METRES, resolve
+from .progress import Progress, silent
+
+AnyPath = str | os.PathLike[str]
+
+
+def _save_labels(model: Model, path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as stream:  # given a name, numpy may add a suffix to it
+        np.save(stream, model.labels)
+
+
+_WRITERS = {".json": Model.save, ".npy": _save_labels}
+READS = (*readers.READERS, *blender_suffixes.READS)
+WRITES = (*_WRITERS, *blender_suffixes.WRITES)
+
+
+def read(path: AnyPath, *, units: str | None = None, up: str | None = None) -> Capture:
+    """Read a point cloud or a mesh, in the format that the suffix names.
+
+    `units` and `up` say what the coordinates mean, in place of what the file says. They convert nothing.
+    """
+    frame = resolve(COMMON, {"units": units, "up": up})
+    path = _path(path)
+    readers.check_readable(path)
+    if _suffix(path, READS, "read") in readers.READERS:
+        return _framed(readers.read(path), frame)
+    _require_blender(path)
+    from .blender import files as blender_files
+
+    return _framed(blender_files.read_capture(path), frame)
+
+
+def detect(
+    source: ArrayLike | Capture | AnyPath,
+    faces: ArrayLike | None = None,
+    normals: ArrayLike | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Model:
+    """Find the primitives in (n, 3) points, a capture or a file.
+
+    With (m, 3) `faces` the input is a mesh, and each face gets a label; otherwise each point does. `faces` and
+    (n, 3) `normals` take the place of the source's own. `progress` is called with the share done and the name of
+    the stage, and may raise to cancel. The options are those of `options.DETECT` and `options.COMMON`.
+    """
+    settings = resolve(DETECT + COMMON, options)
+    given = _framed(_as_capture(source), settings)
+    capture = arrays.checked(
+        given.points,
+        given.faces if faces is None else faces,
+        given.normals if normals is None else normals,
+        given.viewpoint,
+    )
+    from .detectors import pipeline
+
+    model = pipeline.detect(
+        capture.points, capture.faces, capture.normals, capture.viewpoint, settings, progress or silent
+    )
+    return replace(model, units=given.units, up=given.up, crs=given.crs, options=_recorded(settings))
+
+
+def write(model: Model, path: AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:
+    """Write a result, in the format that the suffix names. The file is replaced whole or not at all.
+
+    All formats but .json and .npy need the `capture` that the model was found in, and show it under `name`.
+    """
+    path = _path(path)
+    check_writable(path)
+    if writer := _WRITERS.get(path.suffix.lower()):
+        writer(model, path)
+    elif capture is None:
+        raise PrimitivaError(f"Cannot write {path}: this format also needs the capture that the model was found in")
+    else:
+        from .blender import files as blender_files
+
+        blender_files.write(model, capture, path, name or path.stem)
+
+
+def check_writable(path: Path, inputs: Collection[Path] = ()) -> None:
+    """Refuse, ahead of long work, an output that `write` would fail on or that would replace one of the inputs."""
+    suffix = _suffix(path, WRITES, "write")
+    # Unlike the methods of Path, these functions answer False where a look is not allowed.
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise PrimitivaError(f"Cannot write {path}: the folder {path.parent} does not exist")
+    if not os.access(path.parent, os.W_OK):
+        raise PrimitivaError(f"Cannot write {path}: the folder {path.parent} is read-only")
+    for target in filter(os.path.exists, [path, arrays_path(path)] if suffix == ".json" else [path]):
+        if not target.is_file():
+            raise PrimitivaError(f"Cannot write {target}: it exists and is not a file")
+        if any(target.samefile(source) for source in filter(os.path.exists, inputs)):
+            raise PrimitivaError(f"Cannot write {target}: it is the input, which is never overwritten")
+    if suffix not in _WRITERS:
+        _require_blender(path)
+
+
+def _path(path: AnyPath) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise PrimitivaError(f"Expected the path of a file, not {type(path).__name__} {path!r:.60}")
+    return Path(path)
+
+
+def _suffix(path: Path, known: Collection[str], verb: str) -> str:
+    if (suffix := path.suffix.lower()) not in known:
+        raise PrimitivaError(f"Cannot {verb} {path}: its suffix is not one of {' '.join(known)}")
+    return suffix
+
+
+def _require_blender(path: Path) -> None:
+    if not (sys.modules.get("bpy") or find_spec("bpy")):
+        raise PrimitivaError(f"{path.suffix} files need Blender: install the 'blender' extra, primitiva[blender]")
+
+
+def _as_capture(source: ArrayLike | Capture | AnyPath) -> Capture:
+    if isinstance(source, str | os.PathLike):
+        return read(source)
+    return source if isinstance(source, Capture) else Capture(arrays.triples(source, "points"))
+
+
+def _framed(capture: Capture, settings: dict[str, Any]) -> Capture:
+    return replace(capture, units=METRES.get(settings["units"], capture.units), up=settings["up"] or capture.up)
+
+
+def _recorded(settings: dict[str, Any]) -> dict[str, Any]:
+    """The options as JSON has them. The thread count changes no result, so it must change no file either."""
+    plain = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
+    del plain["threads"]
+    return plain

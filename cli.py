@@ -1,0 +1,164 @@
+"""The command line. A command is a function of the API, its options and its summary."""
+
+import argparse
+import sys
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import api, terminal
+from .detectors.model import Model
+from .errors import PrimitivaError
+from .options import COMMON, DETECT, Option
+from .summary import detection_summary
+
+DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
+
+
+@dataclass(frozen=True)
+class Command:
+    help: str
+    run: Callable[..., Model]  # takes a capture, `progress` and the options
+    options: tuple[Option, ...]
+    summary: Callable[..., Any]  # takes the model and the capture, and gives what to print
+
+
+COMMANDS = {
+    "detect": Command("Find planes, cylinders, spheres, cones and tori", api.detect, DETECT, detection_summary),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        arguments = _parser().parse_args(_with_signed_values(sys.argv[1:] if argv is None else argv))
+        _run(COMMANDS[arguments.command], arguments)
+    except SystemExit as stop:  # from argparse; inside Blender, the status must be returned
+        terminal.flush()
+        return int(stop.code or DONE)
+    except PrimitivaError as error:
+        terminal.complain(str(error))
+        return FAILED
+    except MemoryError:
+        terminal.complain("Out of memory; thin or crop the input")
+        return FAILED
+    except KeyboardInterrupt:
+        terminal.complain("Interrupted")
+        return INTERRUPTED
+    return DONE
+
+
+def _run(command: Command, arguments: argparse.Namespace) -> None:
+    source: Path = arguments.input
+    outputs: list[Path] = list(dict.fromkeys(arguments.output))
+    options = {option.name: getattr(arguments, option.name) for option in command.options + COMMON}
+    for output in outputs:
+        api.check_writable(output, inputs=[source])
+    with terminal.progress_bar(arguments.quiet) as progress:
+        progress(0, f"Reading {source.name}")
+        capture = api.read(source, units=arguments.units, up=arguments.up)
+        model = command.run(capture, progress=progress, **options)
+        for output in outputs:
+            progress(1, f"Writing {output.name}")
+            api.write(model, output, capture, name=source.stem)
+    if not arguments.quiet:
+        terminal.show(command.summary(model, capture))
+    for warning in model.warnings:
+        terminal.complain(f"Warning: {warning}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="primitiva", description="Turn scans and meshes into primitives.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="Show the version and exit")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        # An abbreviated flag in someone's script would break when a later option shares its start.
+        subparser = subparsers.add_parser(name, help=command.help, description=command.help, allow_abbrev=False)
+        _add_files(subparser)
+        for option in command.options + COMMON:
+            _add_option(subparser, option)
+        subparser.add_argument("-q", "--quiet", action="store_true", help="Show only warnings and errors")
+    return parser
+
+
+def _add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=f"Read this file: {' '.join(api.READS)}")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        help=f"Write this file; give it once for each: {' '.join(api.WRITES)}",
+    )
+    parser.add_argument(
+        "--labels",
+        type=_labels_path,
+        action="append",
+        dest="output",
+        metavar="FILE.npy",
+        help="Write the primitive of each point or triangle, or -1",
+    )
+
+
+def _labels_path(word: str) -> Path:
+    if Path(word).suffix.lower() != ".npy":
+        raise argparse.ArgumentTypeError("the file's name must end in .npy")
+    return Path(word)
+
+
+def flag(option: Option) -> str:
+    return f"--{option.name.replace('_', '-')}"
+
+
+def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
+    choices = f": {', '.join(option.choices)}" if option.choices else ""
+    default = "" if option.default is None or option.many else f" (default {option.default})"
+    parser.add_argument(
+        flag(option),
+        action=_SetOption,
+        const=option,
+        nargs="+" if option.many else None,
+        type=option.type,
+        metavar=(option.unit or (option.name if option.choices else "n")).upper(),
+        help=f"{option.help}{choices}{default}".replace("%", "%%"),
+    )
+
+
+class _SetOption(argparse.Action):
+    """Check a value as the API does. Several choices may be separate words, joined by commas, or in repeated flags."""
+
+    def __call__(self, _parser: Any, namespace: argparse.Namespace, value: Any, _flag: str | None = None) -> None:
+        option: Option = self.const
+        if option.many:
+            value = [*(getattr(namespace, self.dest) or ()), *" ".join(value).replace(",", " ").split()]
+        try:
+            setattr(namespace, self.dest, option.checked(value))
+        except PrimitivaError as error:
+            raise argparse.ArgumentError(self, str(error)) from error
+
+
+class _ShowVersion(argparse.Action):
+    """Look the version up only when it is asked for, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        manifest = Path(__file__).with_name("blender_manifest.toml")  # an extension has no package metadata
+        number = tomllib.loads(manifest.read_text("utf-8"))["version"] if manifest.exists() else version("primitiva")
+        terminal.show(f"primitiva {number}")
+        parser.exit()
+
+
+def _with_signed_values(words: Sequence[str]) -> list[str]:
+    """Turn `--up -y` into `--up=-y`, or argparse would take the axis for a flag."""
+    signed = {(flag(option), choice) for option in COMMON for choice in option.choices if choice.startswith("-")}
+    joined: list[str] = []
+    for word in words:
+        if joined and (joined[-1], word.lower()) in signed:
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

@@ -1,0 +1,43 @@
+"""Write docs/options.md from the declarations in options.py."""
+
+from pathlib import Path
+
+from primitiva.cli import COMMANDS, flag
+from primitiva.options import COMMON, Option
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
+INTRODUCTION = """\
+<!-- Written by scripts/options_page.py from options.py. Edit those, not this page. -->
+# Options
+
+An option has the same name as a Python keyword and as a flag. Lengths are in the input's own units. Passing `None` is
+the same as leaving an option out.
+"""
+
+
+def page() -> str:
+    sections = {f"`{name}`": command.options for name, command in COMMANDS.items()} | {"Every command": COMMON}
+    return "\n".join([INTRODUCTION, *(_section(title, options) for title, options in sections.items())])
+
+
+def _section(title: str, options: tuple[Option, ...]) -> str:
+    rows = [f"| `{one.name}` | `{flag(one)}` | {_takes(one)} | {_default(one)} | {one.help} |\n" for one in options]
+    return f"## {title}\n\n| Keyword | Flag | Takes | Default | Effect |\n|---|---|---|---|---|\n{''.join(rows)}"
+
+
+def _takes(option: Option) -> str:
+    if option.choices:
+        return ("Any of " if option.many else "One of ") + ", ".join(f"`{choice}`" for choice in option.choices)
+    kind = option.unit or ("whole number" if option.type is int else "number")
+    limits = {"at least": option.minimum, "at most": option.maximum}
+    return ", ".join([kind.capitalize(), *(f"{name} {limit}" for name, limit in limits.items() if limit is not None)])
+
+
+def _default(option: Option) -> str:
+    if option.default is None:
+        return "Unset"
+    return "All" if option.default == option.choices else f"`{option.default}`"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")

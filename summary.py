@@ -1,0 +1,69 @@
+"""What a command prints about its result."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from rich.box import SIMPLE_HEAD
+from rich.console import Group
+from rich.table import Column, Table
+
+from .detectors.model import Model, Primitive
+from .formats.capture import Capture
+from .options import KINDS, METRES
+from .terminal import printable
+
+_LISTED = 20
+
+
+def detection_summary(model: Model, capture: Capture) -> Group:
+    """The largest primitives, then the figures of the whole result."""
+    labelled = "points" if capture.faces is None else "triangles"
+    if not model.primitives:
+        return Group(_figures(model, labelled))
+    return Group(_largest(model.primitives, labelled), _figures(model, labelled))
+
+
+def _largest(primitives: list[Primitive], labelled: str) -> Table:
+    label, support, error = (Column(name, justify="right") for name in ("Label", labelled.title(), "RMS error"))
+    table = Table(label, "Kind", support, error, "Dimensions", box=SIMPLE_HEAD, pad_edge=False)
+    for index, one in enumerate(primitives[:_LISTED]):
+        table.add_row(str(index), one.kind, f"{one.support:,}", f"{one.rms_error:.3g}", _dimensions(one))
+    if len(primitives) > _LISTED:
+        table.add_row("", f"{len(primitives) - _LISTED:,} more")
+    return table
+
+
+def _dimensions(primitive: Primitive) -> str:
+    """Its parameters that are single numbers, or else the sides of its extent."""
+    numbers = [
+        f"{name.replace('_', ' ')} " + (f"{math.degrees(value):.1f} deg" if name.endswith("angle") else f"{value:.4g}")
+        for name, value in primitive.parameters.items()
+        if isinstance(value, float)
+    ]
+    return ", ".join(numbers) or " x ".join(f"{side:.4g}" for side in np.ptp(primitive.extent.bounds, axis=1))
+
+
+def _figures(model: Model, labelled: str) -> Table:
+    kinds = Counter(primitive.kind for primitive in model.primitives)
+    total, assigned = len(model.labels), np.count_nonzero(model.labels >= 0)
+    rows = {
+        "Found": ", ".join(f"{kind} {kinds[kind]:,}" for kind in KINDS if kinds[kind]) or "nothing",
+        "Assigned": f"{assigned:,} of {total:,} {labelled} ({assigned / max(total, 1):.0%})",
+        "Tolerance": f"{model.tolerance:.3g} ({'as given' if model.options.get('tolerance') else 'chosen'})",
+        "Noise": f"{model.noise:.3g}",
+        "Units": _unit_name(model.units),
+        "Up": model.up or "not stated (set it with --up)",
+    }
+    if model.crs:
+        rows["CRS"] = printable(model.crs)
+    table = Table.grid(Column(style="bold"), Column(), padding=(0, 2))
+    for row in rows.items():
+        table.add_row(*row)
+    return table
+
+
+def _unit_name(metres: float | None) -> str:
+    if metres is None:
+        return "not stated (set them with --units)"
+    return next((name for name, size in METRES.items() if math.isclose(size, metres, rel_tol=1e-7)), f"{metres:g} m")
