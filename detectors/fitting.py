@@ -1,0 +1,82 @@
+"""Robust least-squares refinement of a shape of any kind."""
+
+import math
+
+from .arrays import Floats
+from .compiled import formula, kernel
+from .samples import PRECISION, Sample, centroid, position, size
+from .shapes.kinds import FREE, FREEDOM, profile, residuals
+from .shapes.shape import STEP_SIZE, Shape, meridian, stepped
+from .solvers import gram, robust_sigma, solve, table
+from .vectors import TINY, apply, frame_about, minus, Vector
+
+BIWEIGHT_LIMIT = 4.685  # in sigmas: 95% as efficient as least squares under Gaussian noise
+SETTLED = 0.1  # a step that gains less than this share of one point's variance ends the fit
+
+
+@formula
+def _closeness(residual: float, limit: float) -> float:
+    """The square root of Tukey's weight."""
+    return max(0.0, 1 - residual * residual / (limit * limit))
+
+
+@kernel
+def _loss(values: Floats, limit: float) -> float:
+    """Tukey's loss, scaled to match the sum of squares of small residuals in sigmas."""
+    total = 0.0
+    for i in range(len(values)):
+        closeness = _closeness(values[i], limit)
+        total += 1 - closeness * closeness * closeness
+    return total * BIWEIGHT_LIMIT**2 / 3
+
+
+@kernel
+def normal_equations(shape: Shape, sample: Sample, pivot: Vector, values: Floats, limit: float) -> Floats:
+    """The weighted Gauss-Newton equations for a step, given the shape's residuals."""
+    frame, free = frame_about(shape.axis), FREE[shape.kind]
+    terms = table(STEP_SIZE + 1, size(sample))
+    for i in range(size(sample)):
+        point = position(sample, i)
+        reach, height, radial = meridian(shape.origin, shape.axis, point)
+        _, by_reach, by_height, by_radius, by_form = profile(shape, reach, height)
+        closeness = _closeness(values[i], limit)
+        weight = closeness * sample[PRECISION, i]
+        out_x, out_y, _ = apply(frame, radial)
+        by_x, by_y, by_z = weight * by_reach * out_x / reach, weight * by_reach * out_y / reach, weight * by_height
+        x, y, z = apply(frame, minus(point, pivot))
+        terms[0, i], terms[1, i], terms[2, i] = -by_x * free[0], -by_y * free[1], -by_z * free[2]
+        terms[3, i], terms[4, i] = (by_z * x - by_x * z) * free[3], (by_z * y - by_y * z) * free[4]
+        terms[5, i], terms[6, i] = weight * by_radius * free[5], weight * by_form * free[6]
+        terms[STEP_SIZE, i] = -closeness * values[i]
+    return gram(terms)
+
+
+@kernel
+def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
+    """Levenberg-Marquardt under Tukey's loss, whose scale follows the residuals down.
+
+    Returns the shape and its scatter: the standard deviation of its residuals, where 1 is the expected noise.
+    """
+    pivot = centroid(sample)  # turning about a far centre would swing the surface off its points
+    values = residuals(shape, sample)
+    sigma = robust_sigma(values)
+    damping = 1e-7
+    for _ in range(rounds):
+        limit = BIWEIGHT_LIMIT * sigma + TINY
+        equations, loss = normal_equations(shape, sample, pivot, values, limit), _loss(values, limit)
+        gain = 0.0
+        while damping < 10 and not gain > 0:
+            trial = stepped(shape, solve(equations, damping), pivot)
+            trial_values = residuals(trial, sample)
+            gain = loss - _loss(trial_values, limit)
+            if gain > 0:
+                shape, values, damping = trial, trial_values, damping / 30
+            elif gain > -SETTLED:
+                break
+            else:
+                damping = max(damping * 30, 1e-6)
+        if not gain > SETTLED:
+            break
+        sigma = robust_sigma(values)
+    spare = max(size(sample) - FREEDOM[shape.kind], 1.0)
+    return shape, sigma * math.sqrt(size(sample) / spare)

@@ -1,0 +1,119 @@
+"""The connected points that lie on a shape, found by spreading from cell to cell."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .cloud import LINKS, MOST_CELL_POINTS, Cloud, near, span
+from .compiled import formula, kernel
+from .samples import ROWS, Sample, put, spread_index
+from .shapes.kinds import distance, normal
+from .shapes.shape import Shape
+from .solvers import floats, smallest, table
+from .vectors import dot, row, squared_distance
+
+FREE = -1
+INLIER_SIGMAS = 3.0
+AGREEMENT = math.cos(math.radians(35))
+
+
+class Claims(NamedTuple):
+    """Which region owns each point, and room for one flood."""
+
+    owner: Ints
+    members: Ints
+    queue: Ints
+    queued: Ints  # zero between floods
+
+
+def no_claims(cloud: Cloud) -> Claims:
+    points, cells = len(cloud.points), len(cloud.centers)
+    return Claims(np.full(points, FREE, np.int32), np.empty(points, np.int32), np.empty(cells, np.int32), np.zeros(cells, np.int32))
+
+
+@formula
+def agrees(cloud: Cloud, cell: int, shape: Shape) -> bool:
+    return abs(dot(row(cloud.normals, cell), normal(shape, row(cloud.centers, cell)))) > AGREEMENT
+
+
+@formula
+def is_flat(cloud: Cloud, cell: int, band: float) -> bool:
+    """Whether the cell is one flat surface, so that its normal can be believed."""
+    return cloud.roughness[cell] < min(0.45 * band * cloud.noise[cell], 0.08 * cloud.reach[cell])
+
+
+@kernel
+def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, most: int) -> tuple[int, int]:
+    """Put the free points within `band` noise sigmas of the shape into `claims.members`, from the seed cell outwards.
+
+    Stops soon after `most`. Returns their number, and that of the free points just outside the band.
+    """
+    members, queue, queued = claims.members, claims.queue, claims.queued
+    count = misses = done = 0
+    queue[0], queued[seed], waiting = seed, 1, 1
+    while done < waiting and count < most:
+        cell, done = queue[done], done + 1
+        tolerance, center, reach = band * cloud.noise[cell], row(cloud.centers, cell), cloud.reach[cell]
+        inside = free = close = 0
+        for i in span(cloud, cell):
+            if claims.owner[i] == FREE:
+                point = row(cloud.points, i)
+                away = abs(distance(shape, point))
+                members[count + inside] = i
+                inside += (away <= tolerance) & (squared_distance(point, center) <= reach * reach)
+                close += away <= 2 * tolerance
+                free += 1
+        # A shape's extension cuts a strip from any surface that it crosses. Normals and shares tell it apart.
+        needed = 0.25 if agrees(cloud, cell, shape) else 2.0 if is_flat(cloud, cell, band) else 0.5
+        accepted = inside > 0 and inside >= needed * free
+        if accepted:
+            count, misses = count + inside, misses + close - inside
+        if accepted or cell == seed:
+            for slot in range(LINKS):
+                other = cloud.links[cell, slot]
+                if other >= 0 and not queued[other]:
+                    queue[waiting], queued[other], waiting = other, 1, waiting + 1
+    for i in range(waiting):
+        queued[queue[i]] = 0
+    return count, misses
+
+
+@kernel
+def draw(cloud: Cloud, members: Ints, most: int) -> Sample:
+    """A sample of at most `most` of these points."""
+    count = min(len(members), most)
+    sample = table(ROWS, count)
+    for i in range(count):
+        point = members[i if count == len(members) else spread_index(i, count, len(members))]
+        cell = cloud.cell_of[point]
+        put(sample, i, row(cloud.points, point), row(cloud.normals, cell), 1 / cloud.noise[cell], point)
+    return sample
+
+
+@kernel
+def patch(cloud: Cloud, claims: Claims, cell: int, most: int) -> Sample:
+    """The free points nearest to the cell's own free ones."""
+    squares = floats((LINKS + 1) * MOST_CELL_POINTS)
+    members, middle, least = claims.members, row(cloud.centers, cell), math.inf
+    for i in span(cloud, cell):
+        square = squared_distance(row(cloud.points, i), row(cloud.centers, cell))
+        if claims.owner[i] == FREE and square < least:
+            middle, least = row(cloud.points, i), square
+    count = 0
+    for slot in range(-1, LINKS):
+        if near(cloud, cell, slot) < 0:
+            break
+        for i in span(cloud, near(cloud, cell, slot)):
+            if claims.owner[i] == FREE:
+                members[count], squares[count] = i, squared_distance(row(cloud.points, i), middle)
+                count += 1
+    limit = smallest(squares[:count], min(most, count) - 1)
+    if cloud.gap[cell] > 5 * cloud.spacing[cell]:
+        limit = max(limit, cloud.gap[cell] ** 2)  # reach the next scan line
+    kept = 0
+    for i in range(count):
+        members[kept] = members[i]
+        kept += squares[i] <= limit
+    return draw(cloud, members[:kept], most)

@@ -1,0 +1,93 @@
+"""The points that a shape is fitted to.
+
+A sample is an (8, m) array, so that loops over it vectorise. Its rows are the position, a rough unoriented
+normal, the precision (one over the noise expected there), and the point's index in the cloud.
+"""
+
+import math
+
+from .arrays import Floats
+from .compiled import formula, kernel
+from .solvers import table
+from .vectors import ZERO, ZERO_MATRIX, Matrix, Vector, add_outer, along, eigen, minus, times
+
+Sample = Floats
+
+NORMAL, PRECISION, INDEX, ROWS = 3, 6, 7, 8
+
+
+@formula
+def size(sample: Sample) -> int:
+    return sample.shape[1]
+
+
+@formula
+def position(sample: Sample, i: int) -> Vector:
+    return sample[0, i], sample[1, i], sample[2, i]
+
+
+@formula
+def rough_normal(sample: Sample, i: int) -> Vector:
+    return sample[NORMAL, i], sample[NORMAL + 1, i], sample[NORMAL + 2, i]
+
+
+@formula
+def put(sample: Sample, i: int, point: Vector, normal: Vector, precision: float, index: int) -> None:
+    sample[0, i], sample[1, i], sample[2, i] = point
+    sample[NORMAL, i], sample[NORMAL + 1, i], sample[NORMAL + 2, i] = normal
+    sample[PRECISION, i], sample[INDEX, i] = precision, index
+
+
+@formula
+def spread_index(i: int, count: int, total: int) -> int:
+    """The i-th of `count` indices spread over `total`, unevenly, so that they never follow a grid's period."""
+    first, last = i * total // count, (i + 1) * total // count
+    return first + ((i * 40503 & 0xFFFF) * (last - first) >> 16)
+
+
+@kernel
+def thinned(sample: Sample, most: int) -> Sample:
+    """At most `most` points from all over the sample."""
+    if size(sample) <= most:
+        return sample
+    fewer = table(ROWS, most)
+    for i in range(most):
+        source = spread_index(i, most, size(sample))
+        for line in range(ROWS):
+            fewer[line, i] = sample[line, source]
+    return fewer
+
+
+@kernel
+def subset(sample: Sample, keys: Floats, limit: float) -> Sample:
+    """The points whose key is at most the limit."""
+    count = 0
+    for key in keys:
+        count += key <= limit
+    kept = table(ROWS, count)
+    count = 0
+    for i in range(size(sample)):
+        if keys[i] <= limit:
+            for line in range(ROWS):
+                kept[line, count] = sample[line, i]
+            count += 1
+    return kept
+
+
+@kernel
+def centroid(sample: Sample) -> Vector:
+    total = ZERO
+    for i in range(size(sample)):
+        total = along(total, position(sample, i), 1.0)
+    return times(total, 1.0 / size(sample))
+
+
+@kernel
+def principal_axes(sample: Sample) -> tuple[Vector, Matrix, Vector]:
+    """The centroid, the directions of spread from widest to thinnest, and the standard deviation along each."""
+    center = centroid(sample)
+    scatter = ZERO_MATRIX
+    for i in range(size(sample)):
+        scatter = add_outer(scatter, minus(position(sample, i), center), 1.0 / size(sample))
+    frame, variances = eigen(scatter)
+    return center, frame, (math.sqrt(variances[0]), math.sqrt(variances[1]), math.sqrt(variances[2]))
