@@ -1,0 +1,47 @@
+"""A call, described so that another process can make it."""
+
+from dataclasses import dataclass, is_dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..progress import Progress, silent
+
+PACKAGE = __name__.removesuffix(".jobs.job")
+"""`primitiva`, or the extension's own name, such as `bl_ext.user_default.primitiva`."""
+
+
+@dataclass
+class Job:
+    """A function of this package, from arrays and options to plain data. It takes the keyword `progress`.
+
+    It is given by name, so that the caller need not import what the function needs.
+    """
+
+    module: str  # within the package, such as "operators.work"
+    function: str
+    arguments: dict[str, Any]
+
+    def run(self, progress: Progress = silent) -> Any:
+        """Do the work in this process."""
+        function = getattr(import_module(f"{PACKAGE}.{self.module}"), self.function)
+        return function(**self.arguments, progress=progress)
+
+    def same_as(self, other: "Job") -> bool:
+        """Whether both would give the same result."""
+        return _same(self, other)
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Whether two pieces of plain data are identical. Arrays are compared by their bits, so that NaN equals NaN."""
+    if type(one) is not type(other):
+        return False
+    if is_dataclass(one):
+        return _same(vars(one), vars(other))
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+    if isinstance(one, np.ndarray):
+        bits = f"u{one.itemsize}"
+        return one.dtype == other.dtype and np.array_equal(one.view(bits), other.view(bits))
+    return bool(one == other)

@@ -1,0 +1,41 @@
+"""The functions that operators run as jobs. The worker process imports this, so it must not import `bpy`."""
+
+import re
+from functools import cache
+from importlib import import_module, metadata
+from typing import Any
+
+from .. import api
+from ..detectors.model import Model
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from ..progress import Progress
+
+
+def detect(capture: Capture, options: dict[str, Any], progress: Progress) -> Model:
+    require_numba()
+    return api.detect(capture, progress=progress, **options)
+
+
+@cache
+def require_numba() -> None:
+    """Blender keeps one version of each wheel for all extensions, so another's llvmlite can displace ours."""
+    if mismatch := _mismatch():
+        raise PrimitivaError(f"{mismatch}; update or remove the other extension that brings one of them")
+    try:
+        import_module("numba")
+    except (ImportError, OSError) as error:
+        cause = " ".join(str(error).split())
+        raise PrimitivaError(f"Cannot load numba; install the zip for this platform and Python: {cause}") from error
+
+
+def _mismatch() -> str | None:
+    try:
+        numba, llvmlite = metadata.distribution("numba"), metadata.version("llvmlite")
+    except metadata.PackageNotFoundError:
+        return None  # importing it will say what is missing
+    # Each release of numba works with one minor release of llvmlite.
+    needed = re.search(r"^llvmlite.*>=\s*(\d+\.\d+)", "\n".join(numba.requires or ()), re.MULTILINE)
+    if needed and not llvmlite.startswith(f"{needed[1]}."):
+        return f"numba {numba.version} needs llvmlite {needed[1]}, but {llvmlite} is installed"
+    return None
