@@ -1,0 +1,101 @@
+"""The job that writes a result to a file. It replaces the open file, so it runs in a scratch Blender only."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ..detectors.model import Model
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from ..progress import Progress
+from . import arrays, palette, records, viewport
+from .mesh_files import WRITERS, Patch
+from .placement import origin_of, upright
+from .preview.picture import write_preview
+from .results import build_result, primitive_objects
+
+
+def write(model: Model, capture: Capture | None, path: str, name: str, progress: Progress) -> None:
+    progress(0.0, "Writing")
+    suffix = Path(path).suffix.lower()
+    if capture and suffix in (".blend", ".png"):
+        _check_labels(model, capture)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    root = build_result(model, name, capture if suffix == ".blend" else None)
+    try:
+        if suffix == ".png":
+            write_preview(model, capture, _patches(root, model), Path(path))
+        elif suffix in WRITERS:
+            _write_mesh_file(_patches(root, model), model, Path(path))
+        else:
+            {".blend": _save_blend, ".fbx": _export_fbx, ".glb": _export_glb}[suffix](root, path)
+    except OSError as error:
+        raise PrimitivaError(str(error.strerror)) from error
+
+
+def _check_labels(model: Model, capture: Capture) -> None:
+    wanted, things = (len(capture.points), "points") if capture.faces is None else (len(capture.faces), "faces")
+    if len(model.labels) != wanted:
+        raise PrimitivaError(f"the result has {len(model.labels)} labels, but the capture has {wanted} {things}")
+
+
+def _patches(root: Object, model: Model) -> list[Patch]:
+    """Each primitive as triangles, in the input's coordinates."""
+    patches = []
+    for obj, primitive in zip(primitive_objects(root), model.primitives, strict=True):
+        points = arrays.positions(obj.data) @ np.array(primitive.extent.axes) + primitive.extent.origin
+        color = palette.COLORS[palette.color_index(primitive.id)]
+        patches.append(Patch(obj.name, points, arrays.triangles(obj.data), color))
+    return patches
+
+
+def _write_mesh_file(patches: list[Patch], model: Model, path: Path) -> None:
+    """These formats name no unit, so they keep the input's. Blender takes OBJ to be Y-up, and the others Z-up."""
+    turn = upright(model.up) @ upright("y" if path.suffix.lower() == ".obj" else "z").T
+    WRITERS[path.suffix.lower()]([patch._replace(points=patch.points @ turn) for patch in patches], path)
+
+
+def _save_blend(root: Object, path: str) -> None:
+    if root.scale.x != 1:
+        # The dimensions under the root are in the input's units, and Blender would label them as metres.
+        bpy.context.scene.unit_settings.system = "NONE"
+    bpy.context.view_layer.objects.active = records.value(root, "copy") or root
+    viewport.show_colors(root, bpy.data.screens)
+    _frame_views(root)
+    bpy.context.preferences.filepaths.file_preview_type = "NONE"
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=True)
+
+
+def _frame_views(root: Object) -> None:
+    bpy.context.view_layer.update()
+    boxes = [obj.matrix_world @ Vector(corner) for obj in primitive_objects(root) for corner in obj.bound_box]
+    if not boxes:
+        return
+    low, high = np.percentile(np.array(boxes), [2, 98], axis=0)
+    size = float(np.linalg.norm(high - low)) or 1.0
+    for view in viewport.views(bpy.data.screens):
+        view.region_3d.view_location = ((low + high) / 2).tolist()
+        view.region_3d.view_distance = 1.5 * size
+        view.clip_start, view.clip_end = size / 500, size * 200
+
+
+def _keep_only_origin(root: Object) -> None:
+    """Exporters write custom properties. Of ours, only a far origin means anything outside Blender."""
+    origin = origin_of(root)
+    for block in (*bpy.data.objects, *bpy.data.materials):
+        del block[records.KEY]
+    if origin.any():
+        root["primitiva_origin"] = origin.tolist()
+
+
+def _export_glb(root: Object, path: str) -> None:
+    _keep_only_origin(root)
+    bpy.ops.export_scene.gltf(filepath=path, export_format="GLB", export_extras=True, export_animations=False)
+
+
+def _export_fbx(root: Object, path: str) -> None:
+    _keep_only_origin(root)
+    bpy.ops.export_scene.fbx(filepath=path, use_custom_props=True, use_mesh_modifiers=False, bake_anim=False)

@@ -1,0 +1,54 @@
+"""The inputs of a Geometry Nodes modifier, by name. Blender 4.5 and 5 keep them in different places."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bpy.types import NodesModifier, Object, UILayout
+
+from . import records
+
+_ARE_CUSTOM_PROPERTIES = "properties" not in NodesModifier.bl_rna.properties
+
+
+def our_modifier(obj: Object) -> NodesModifier | None:
+    """The modifier that makes a curved primitive's mesh, or a cloud's dots."""
+    nodes = (modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier))
+    return next((modifier for modifier in nodes if records.role_of(modifier.node_group) == "nodes"), None)
+
+
+def read_inputs(modifier: NodesModifier) -> dict[str, Any]:
+    return {name: holder.path_resolve(path) for name, (holder, path) in _places(modifier).items()}
+
+
+def set_inputs(modifier: NodesModifier, values: Mapping[str, Any]) -> None:
+    """Change inputs, such as `{"Radius": 0.04}`, and have Blender evaluate the object again."""
+    places = _places(modifier)
+    for name, value in values.items():
+        holder, path = places[name]
+        if _ARE_CUSTOM_PROPERTIES:
+            holder[path[2:-2]] = type(holder.path_resolve(path))(value)  # another type would replace the property
+        else:
+            holder.value = value
+    modifier.id_data.update_tag()
+
+
+def input_path(modifier: NodesModifier, name: str) -> str:
+    """An input's data path from its object, for drivers and keyframes."""
+    holder, path = _places(modifier)[name]
+    return holder.path_from_id() + (path if _ARE_CUSTOM_PROPERTIES else f".{path}")
+
+
+def draw_inputs(layout: UILayout, modifier: NodesModifier) -> None:
+    for name, (holder, path) in _places(modifier).items():
+        layout.prop(holder, path, text=name)
+
+
+def _places(modifier: Any) -> dict[str, tuple[Any, str]]:
+    """For each input, the struct that holds it and its path from there."""
+    items = modifier.node_group.interface.items_tree
+    sockets = [item for item in items if item.item_type == "SOCKET" and item.in_out == "INPUT"]
+    identifiers = {one.name: one.identifier for one in sockets if one.socket_type != "NodeSocketGeometry"}
+    if _ARE_CUSTOM_PROPERTIES:
+        return {name: (modifier, f'["{identifier}"]') for name, identifier in identifiers.items()}
+    inputs = modifier.properties.inputs
+    return {name: (getattr(inputs, identifier), "value") for name, identifier in identifiers.items()}

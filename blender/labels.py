@@ -1,0 +1,115 @@
+"""Which primitive each point or face belongs to, as attributes: on the source, or on a copy of it."""
+
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object, PointCloud
+from numpy.typing import NDArray
+
+from ..detectors.model import Model
+from ..formats.capture import Capture
+from . import arrays, palette, records
+from .capture import keeps_topology
+from .dots import LABEL, add_dots
+from .placement import origin_of
+
+COLOR = "primitiva_color"
+MOST_DOTS = 300_000  # enough to look solid, and few enough for any graphics card
+_DOT_SPACINGS = 0.75  # a dot's radius, in distances between neighbours
+_SMALLEST_DOT = 1 / 1200  # of the cloud's size: about a pixel, with all of it in view
+_RGBA = np.column_stack([palette.COLORS, np.ones(len(palette.COLORS), np.float32)])
+
+
+def can_hold_labels(source: Object) -> bool:
+    """Whether labels on the object's own data would be right, and would change no other object."""
+    data = source.data
+    if not isinstance(data, Mesh | PointCloud) or not data.is_editable or data.override_library:
+        return False
+    return data.users - data.use_fake_user == 1 and keeps_topology(source)
+
+
+def label_source(source: Object, model: Model, capture: Capture) -> None:
+    labels = model.labels
+    if capture.polygons is not None:
+        labels = _by_polygon(labels, capture.polygons)
+    _paint(source.data, _ids(model)[labels])
+
+
+def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Object:
+    """A coloured copy of the capture, under the root. A `thinned` cloud has only as many points as look good."""
+    mesh = bpy.data.meshes.new("Labelled")
+    obj = bpy.data.objects.new("Labelled", mesh)
+    obj.parent = root
+    records.mark(obj, "copy")
+    if capture.faces is None:
+        _fill_with_cloud(obj, model, capture, origin_of(root), MOST_DOTS if thinned else len(capture.points))
+    else:
+        arrays.Polygons.of_triangles(np.nan_to_num(capture.points - origin_of(root)), capture.faces).fill(mesh)
+        mesh.shade_flat()
+        _paint(mesh, _ids(model)[model.labels])
+    return obj
+
+
+def read_labels(obj: Object | None, ids: list[int]) -> NDArray[np.int32]:
+    """For each of an object's points or triangles, the place of its primitive in `ids`, or -1."""
+    attribute = obj.data.attributes.get(LABEL) if obj else None
+    if not obj or not attribute:
+        return np.empty(0, np.int32)
+    stored = arrays.read_attribute(obj.data, LABEL)
+    if attribute.domain == "FACE":
+        stored = stored[arrays.triangle_polygons(obj.data)]
+    places = np.full(max([stored.max(initial=0), *ids]) + 2, -1, np.int32)
+    places[ids] = np.arange(len(ids))
+    return places[stored.clip(-1)]
+
+
+def _ids(model: Model) -> NDArray[np.int32]:
+    """The id for each label, -1 among them. Attributes hold ids, which outlast the deleting of a primitive."""
+    return np.array([*(primitive.id for primitive in model.primitives), -1], np.int32)
+
+
+def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The label of most of each polygon's triangles."""
+    by_polygon = np.empty(polygons[-1] + 1, np.int32)
+    by_polygon[polygons] = labels
+    disputed = np.isin(polygons, polygons[by_polygon[polygons] != labels])
+    if disputed.any():
+        pairs, votes = np.unique(np.column_stack([polygons[disputed], labels[disputed]]), axis=0, return_counts=True)
+        polygon, label = pairs[np.argsort(votes, kind="stable")].T
+        by_polygon[polygon] = label  # the last value for an index is the one that stays
+    return by_polygon
+
+
+def _paint(data: Mesh | PointCloud, ids: NDArray[np.int32]) -> None:
+    colors = palette.color_index(ids)
+    has_faces = isinstance(data, Mesh) and len(data.polygons) > 0
+    if has_faces:  # the viewport shows no colours that are stored on faces
+        colors = np.repeat(colors, arrays.Polygons.of_mesh(data).sizes)
+    arrays.write_attribute(data, LABEL, "INT", "FACE" if has_faces else "POINT", ids)
+    arrays.write_attribute(data, COLOR, "BYTE_COLOR", "CORNER" if has_faces else "POINT", _RGBA.take(colors, axis=0))
+    if isinstance(data, Mesh):
+        data.color_attributes.active_color_name = COLOR
+    data.update_tag()
+
+
+def _fill_with_cloud(obj: Object, model: Model, capture: Capture, origin: NDArray[np.float64], most: int) -> None:
+    rows = thinned_rows(capture.points, most)
+    points = capture.points.take(rows, axis=0) - origin
+    arrays.Polygons.of_triangles(points).fill(obj.data)
+    _paint(obj.data, _ids(model)[model.labels[rows]])
+    spacing = model.spacing * max(1.0, len(capture.points) / max(most, 1)) ** 0.5
+    add_dots(obj, max(_DOT_SPACINGS * spacing, _SMALLEST_DOT * _size(points)))
+
+
+def thinned_rows(points: NDArray[np.float64], most: int) -> NDArray[np.intp]:
+    """The finite rows among at most so many. Even steps would show as stripes on a scanner's grid."""
+    rows = np.arange(min(most, len(points)))
+    if len(points) > most:
+        rows = ((rows + np.random.default_rng(0).random(most)) * (len(points) / most)).astype(np.intp)
+    return rows[np.isfinite(points.take(rows, axis=0) @ np.ones(3))]
+
+
+def _size(points: NDArray[np.float64]) -> float:
+    if not len(points):
+        return 0.0
+    low, high = np.percentile(points[:: 1 + len(points) // 5000], [2, 98], axis=0)
+    return float(np.linalg.norm(high - low))

@@ -1,0 +1,134 @@
+"""Geometry Nodes groups, written as formulas."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import GeometryNodeTree
+
+from . import records
+
+_SOCKET_TYPES = {float: "NodeSocketFloat", int: "NodeSocketInt", bool: "NodeSocketBool"}
+_COLUMN_WIDTH, _ROW_HEIGHT = 220, 230
+
+
+@dataclass(frozen=True)
+class Input:
+    """An input of a group. Its type is that of its default."""
+
+    name: str
+    default: float | int | bool
+    description: str
+    subtype: str | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+@dataclass(frozen=True)
+class Wire:
+    """An output socket. Arithmetic on it adds Math nodes."""
+
+    graph: "Graph"
+    socket: Any
+
+    def math(self, operation: str, *others: "Wire | float") -> "Wire":
+        return self.graph.math(operation, self, *others)
+
+    def __add__(self, other: "Wire | float") -> "Wire":
+        return self.math("ADD", other)
+
+    def __sub__(self, other: "Wire | float") -> "Wire":
+        return self.math("SUBTRACT", other)
+
+    def __mul__(self, other: "Wire | float") -> "Wire":
+        return self.math("MULTIPLY", other)
+
+    def __truediv__(self, other: "Wire | float") -> "Wire":
+        return self.math("DIVIDE", other)
+
+    def sin(self) -> "Wire":
+        return self.math("SINE")
+
+    def cos(self) -> "Wire":
+        return self.math("COSINE")
+
+
+class Graph:
+    """A group being built. Each node stands one column to the right of those that feed it."""
+
+    def __init__(self, group: Any) -> None:
+        self.group = group
+        self._columns: dict[str, int] = {}
+        self._rows: Counter[int] = Counter()
+
+    def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
+        """Add a node. `inputs` are wires or constants, by socket name or position."""
+        node = self.group.nodes.new(kind)
+        for name, setting in settings.items():
+            setattr(node, name, setting)
+        column = 0
+        for key, given in (inputs or {}).items():
+            if isinstance(given, Wire):
+                self.group.links.new(given.socket, node.inputs[key])
+                column = max(column, self._columns[given.socket.node.name] + 1)
+            else:
+                node.inputs[key].default_value = given
+        self._place(node, column)
+        return node
+
+    def wire(self, kind: str, inputs: dict[str | int, Any] | None = None, out: str | int = 0, **settings: Any) -> Wire:
+        """Add a node, and return one of its outputs."""
+        return Wire(self, self.node(kind, inputs, **settings).outputs[out])
+
+    def wires(self, kind: str, inputs: dict[str | int, Any] | None = None) -> dict[str, Wire]:
+        """Add a node, and return its outputs by name."""
+        return {socket.name: Wire(self, socket) for socket in self.node(kind, inputs).outputs}
+
+    def math(self, operation: str, *operands: Wire | float) -> Wire:
+        return self.wire("ShaderNodeMath", dict(enumerate(operands)), operation=operation)
+
+    def join(self, geometries: list[Wire], kind: str = "GeometryNodeJoinGeometry") -> Wire:
+        """Feed several geometries to a node that takes many."""
+        node = self.node(kind, {0: geometries[-1]})
+        for geometry in geometries[:-1]:
+            self.group.links.new(geometry.socket, node.inputs[0])
+        return Wire(self, node.outputs[0])
+
+    def _place(self, node: Any, column: int) -> None:
+        node.location = (column * _COLUMN_WIDTH, -self._rows[column] * _ROW_HEIGHT)
+        node.select = False
+        self._columns[node.name] = column
+        self._rows[column] += 1
+
+
+def shared_group(key: str, inputs: Iterable[Input], body: Callable[[Graph, dict[str, Wire]], Wire]) -> GeometryNodeTree:
+    """The file's group for this key. If there is none yet, `body` makes its geometry from its inputs."""
+    if existing := records.find(bpy.data.node_groups, "nodes", key):
+        return existing
+    group: Any = bpy.data.node_groups.new(f"Primitiva {key.title()}", "GeometryNodeTree")
+    group.is_modifier = True
+    for side in ("INPUT", "OUTPUT"):
+        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    for one in inputs:
+        _declare(group, one)
+    graph = Graph(group)
+    graph.node("NodeGroupOutput", {0: body(graph, graph.wires("NodeGroupInput"))})
+    records.mark(group, "nodes", key=key)
+    return group
+
+
+def _declare(group: Any, declared: Input) -> None:
+    socket_type = _SOCKET_TYPES[type(declared.default)]
+    group.interface.new_socket(declared.name, description=declared.description, socket_type=socket_type)
+    settings = {
+        "subtype": declared.subtype,
+        "min_value": declared.minimum,
+        "max_value": declared.maximum,
+        "default_value": declared.default,
+        "force_non_field": True,
+    }
+    for name, setting in settings.items():
+        if setting is not None:
+            setattr(group.interface.items_tree[declared.name], name, setting)

@@ -1,0 +1,54 @@
+"""Where a result stands: the root converts the input's units and up axis, and holds its far origin."""
+
+import numpy as np
+from bpy.types import Object, Scene
+from numpy.typing import NDArray
+
+from ..detectors.model import Model
+from . import records
+from .frames import set_frame
+from .units import scene_units
+
+_FAR_METRES = 1e5  # map coordinates are beyond this, and a model that merely sits off its origin is not
+_FAR_SIZES = 10
+
+# Where the input's x, y and z go. Y-up turns as it does in Blender's OBJ, glTF and FBX importers.
+_AXES_BY_UP = {
+    "z": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    "-z": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
+    "y": ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
+    "-y": ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
+    "x": ((0, 0, 1), (0, 1, 0), (-1, 0, 0)),
+    "-x": ((0, 0, -1), (0, 1, 0), (1, 0, 0)),
+}
+
+
+def upright(up: str | None) -> NDArray[np.float64]:
+    """The rotation that turns row vectors of the input so that Z is up: `points @ upright(up)`."""
+    return np.array(_AXES_BY_UP[up or "z"], np.float64)
+
+
+def choose_origin(points: NDArray[np.float64], units: float | None) -> NDArray[np.float64]:
+    """Zero, or a round point amid georeferenced data, which single precision could not otherwise resolve."""
+    sample = points[:: max(1, len(points) // 10_000)]
+    sample = sample[np.isfinite(sample).all(axis=1)]
+    if not len(sample):
+        return np.zeros(3)
+    low, middle, high = np.percentile(sample, [1, 50, 99], axis=0)
+    distance = np.abs(middle).max()
+    far = distance * (units or 1.0) > _FAR_METRES and distance > _FAR_SIZES * (high - low).max()
+    # Blender can hold this value exactly, so a root can also stand at it.
+    return middle.round().astype(np.float32).astype(np.float64) if far else np.zeros(3)
+
+
+def origin_of(root: Object) -> NDArray[np.float64]:
+    """The point of the input that is at the root."""
+    return np.array(records.value(root, "origin"))
+
+
+def place_root(root: Object, model: Model, scene: Scene, over_source: bool) -> None:
+    """Far data comes to Blender's origin, unless it has to lie over a source that is in the scene."""
+    scale = model.units / (scene_units(scene) or 1.0) if model.units else 1.0
+    axes = upright(model.up)
+    set_frame(root, origin_of(root) @ axes * scale if over_source else np.zeros(3), axes)
+    root.scale = (scale, scale, scale)

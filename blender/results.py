@@ -1,0 +1,157 @@
+"""A Model to and from a collection of editable objects under one root empty."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Collection, Object
+
+from ..detectors.model import Model, Primitive
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from . import labels, records, snapshots
+from .arrays import require_stored
+from .inputs import our_modifier
+from .placement import choose_origin, place_root
+from .primitives import fitted_primitive, new_object, object_name, read_primitive
+
+
+def build_result(model: Model, name: str, capture: Capture | None = None, source: Object | None = None) -> Object:
+    """Add a result to the scene, and return its root.
+
+    `capture` is what the model was found in, and is shown coloured by primitive. `source` is the object that was
+    captured: it gets the labels if it can, and its earlier result gives way.
+    """
+    scene = bpy.context.scene
+    earlier = records.result_of(source, scene) if source else None
+    labelled = source if source and labels.can_hold_labels(source) else None
+    with _all_or_nothing():
+        root = _new_root(model, capture, source)
+        objects = [new_object(primitive, root) for primitive in model.primitives]
+        copy = None
+        # Blender cannot show a cloud's own colours, so a cloud has a copy even where it holds the labels.
+        if capture and (labelled is None or capture.faces is None):
+            copy = labels.new_copy(model, capture, root, thinned=labelled is not None)
+        collection = _new_collection([root, *objects, *([copy] if copy else [])])
+        snapshots.refresh(objects, bpy.context.evaluated_depsgraph_get())
+        if capture and labelled:
+            labels.label_source(labelled, model, capture)
+    if earlier:
+        _retire(earlier)
+    records.update(root, source=source, copy=copy, labelled=labelled or copy)
+    # Only now are the earlier result's names free.
+    names = {collection: f"{name} Primitives", root: f"{name} Primitives", copy: f"{name} Labelled"}
+    _rename(names | dict(zip(objects, map(object_name, model.primitives), strict=True)))
+    return root
+
+
+def read_result(root: Object) -> Model:
+    """The result as its objects now are, in the input's coordinates. Moving the root changes none of it."""
+    labelled = records.value(root, "labelled")
+    require_stored([*root.children_recursive, labelled or root])
+    bpy.context.view_layer.update()
+    found = (read_primitive(obj, root) for obj in primitive_objects(root))
+    primitives = _with_unique_ids([primitive for primitive in found if primitive])
+    ids = [primitive.id for primitive in primitives]
+    model = Model.from_dict(records.summary(root), labels.read_labels(labelled, ids))
+    return replace(model, primitives=primitives)
+
+
+def primitive_objects(root: Object) -> list[Object]:
+    """The objects of a result's primitives, in the order of its model. Duplicates follow their originals."""
+    objects = [obj for obj in root.children_recursive if records.role_of(obj) == "primitive"]
+    return sorted(objects, key=lambda obj: (records.value(obj, "rank"), obj.name))
+
+
+@contextmanager
+def _all_or_nothing() -> Iterator[None]:
+    """Remove the data-blocks that the block made, if it fails."""
+    before = _blocks()
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove(_blocks() - before)
+        raise
+
+
+def _blocks() -> set[ID]:
+    data = bpy.data
+    return {*data.collections, *data.materials, *data.meshes, *data.node_groups, *data.objects}
+
+
+def _new_root(model: Model, capture: Capture | None, source: Object | None) -> Object:
+    root = bpy.data.objects.new("Primitives", None)
+    summary = json.dumps(replace(model, primitives=[]).to_dict())
+    places = np.reshape([primitive.extent.origin for primitive in model.primitives], (-1, 3))
+    origin = choose_origin(capture.points if capture and not len(places) else places, model.units).tolist()
+    records.mark(root, "root", summary=summary, origin=origin, count=len(model.primitives))
+    place_root(root, model, bpy.context.scene, over_source=source is not None)
+    root.empty_display_size = max(10 * model.spacing, 1e-4)
+    return root
+
+
+def _new_collection(objects: list[Object]) -> Collection:
+    collection = bpy.data.collections.new("Primitives")
+    for rank, obj in enumerate(objects):
+        records.update(obj, rank=rank)
+        collection.objects.link(obj)
+    bpy.context.scene.collection.children.link(collection)
+    return collection
+
+
+def _rename(names: dict[Any, str]) -> None:
+    for block, name in names.items():
+        if block and block.name != name:
+            block.name = name
+            if data := getattr(block, "data", None):
+                data.name = name
+
+
+def _with_unique_ids(primitives: list[Primitive]) -> list[Primitive]:
+    """A duplicated object is a new primitive, with no points of its own."""
+    next_id = 1 + max((primitive.id for primitive in primitives), default=-1)
+    by_id: dict[int, Primitive] = {}
+    duplicates: list[Primitive] = []
+    for primitive in primitives:
+        if by_id.setdefault(primitive.id, primitive) is not primitive:
+            duplicates.append(replace(primitive, id=next_id + len(duplicates), support=0))
+    return [*by_id.values(), *duplicates]
+
+
+def _retire(root: Object) -> None:
+    """Remove an earlier result. One that has been worked on is only hidden, and parted from its source."""
+    objects = [root, *root.children_recursive]
+    if _is_as_built(root):
+        own = [collection for collection in root.users_collection if _holds_only(collection, objects)]
+        bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data and obj.data.users == 1), *own])
+        return
+    if records.value(root, "labelled") == records.value(root, "source"):
+        records.update(root, labelled=None)
+    records.update(root, source=None)
+    for obj in objects:
+        if obj.visible_get():
+            obj.hide_set(True)
+
+
+def _holds_only(collection: Collection, objects: list[Object]) -> bool:
+    return not collection.is_embedded_data and not collection.children and set(collection.objects) <= set(objects)
+
+
+def _is_as_built(root: Object) -> bool:
+    if not all(records.role_of(child) for child in root.children_recursive):
+        return False
+    objects = primitive_objects(root)
+    try:
+        return len(objects) == records.value(root, "count") and all(_is_unedited(obj, root) for obj in objects)
+    except PrimitivaError:  # edited out of its kind
+        return False
+
+
+def _is_unedited(obj: Object, root: Object) -> bool:
+    added = obj.animation_data or obj.constraints or len(obj.modifiers) > bool(our_modifier(obj))
+    recolored = any(records.role_of(slot.material) != "material" for slot in obj.material_slots)
+    return not added and not recolored and read_primitive(obj, root) == fitted_primitive(obj)

@@ -1,0 +1,4 @@
+"""The files that are read or written through Blender."""
+
+READS = (".blend", ".fbx")
+WRITES = (".blend", ".fbx", ".glb", ".obj", ".ply", ".png", ".stl")

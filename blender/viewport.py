@@ -1,0 +1,27 @@
+"""Setting up 3D views so that a result can be seen."""
+
+from collections.abc import Iterable, Iterator
+
+from bpy.types import Object, Screen, SpaceView3D
+
+from . import records
+from .inputs import our_modifier
+
+
+def views(screens: Iterable[Screen]) -> Iterator[SpaceView3D]:
+    spaces = (area.spaces.active for screen in screens for area in screen.areas)
+    return (space for space in spaces if isinstance(space, SpaceView3D))
+
+
+def show_colors(root: Object, screens: Iterable[Screen]) -> None:
+    """Colour the solid views by primitive, and hide a source that would cover its coloured copy."""
+    source, copy = records.value(root, "source"), records.value(root, "copy")
+    if source and copy:
+        source.hide_set(True)
+    for view in views(screens):
+        # Dots have materials. A mesh has a colour attribute, and in that mode primitives show their object colour.
+        view.shading.color_type = "MATERIAL" if copy and our_modifier(copy) else "VERTEX"
+        view.overlay.show_relationship_lines = False  # one would run from each primitive to the root
+        if view.local_view:
+            for obj in (root, *root.children):
+                obj.local_view_set(view, True)

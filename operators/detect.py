@@ -1,0 +1,70 @@
+"""The Detect operator."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.types import Context, Object, UILayout
+
+from ..blender import viewport
+from ..options import DETECT
+from .job_operator import JobOperator
+from .properties import option_values, with_options
+
+if TYPE_CHECKING:
+    from ..detectors.model import Model
+    from ..jobs.job import Job
+
+
+@with_options(DETECT, {"SKIP_SAVE"})  # a script gets the defaults, not what was last used
+class PRIMITIVA_OT_detect(JobOperator):
+    """Find the planes, cylinders, spheres, cones and tori in the active mesh or point cloud"""
+
+    bl_idname = "primitiva.detect"
+    bl_label = "Detect Primitives"
+    declared = DETECT
+
+    def job_for(self, source: Object) -> "Job":
+        from ..blender.capture import capture_objects
+        from ..jobs.job import Job
+
+        options = option_values(self, DETECT)
+        return Job("operators.work", "detect", {"capture": capture_objects([source]), "options": options})
+
+    def build(self, context: Context, source: Object, job: "Job", result: "Model") -> None:
+        from ..blender.results import build_result
+
+        root = build_result(result, source.name, job.arguments["capture"], source)
+        if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
+            context.view_layer.objects.active = source
+        if not bpy.app.background:
+            viewport.show_colors(root, [context.screen])
+        self.report({"INFO"}, _found(result))
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning)
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        self.layout.prop(self, "tolerance")
+        header, body = self.layout.panel("primitiva_options", default_closed=True)
+        header.label(text="Options")
+        if body:
+            draw_options(body, self)
+
+
+def draw_options(layout: UILayout, holder: object) -> None:
+    """Every option but the tolerance, which is never folded away."""
+    layout.use_property_split, layout.use_property_decorate = True, False
+    for option in DETECT:
+        if option.name != "tolerance":
+            layout.column().prop(holder, option.name)
+
+
+def _found(model: "Model") -> str:
+    counts = Counter(primitive.kind for primitive in model.primitives)
+    return "Found " + (", ".join(_counted(kind, count) for kind, count in counts.most_common()) or "no primitives")
+
+
+def _counted(kind: str, count: int) -> str:
+    plural = f"{kind[:-2]}i" if kind.endswith("us") else f"{kind}s"
+    return f"{count} {kind if count == 1 else plural}"

@@ -1,0 +1,41 @@
+"""What happens after edits, before saving and before loading."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene
+
+from ..blender import records
+from .runner import RUNNER
+
+
+@persistent
+def refresh_edited(_scene: Scene, depsgraph: Depsgraph) -> None:
+    edited = [update.id.original for update in depsgraph.updates if update.is_updated_geometry]
+    _refresh(edited, depsgraph)
+
+
+@persistent
+def refresh_all(*_: Any) -> None:
+    """Animation changes inputs with no edit."""
+    if any(records.role_of(obj) == "primitive" for obj in bpy.context.scene.objects):
+        _refresh(bpy.context.scene.objects, bpy.context.evaluated_depsgraph_get())
+
+
+@persistent
+def forget_result(*_: Any) -> None:
+    RUNNER.forget()
+
+
+def _refresh(blocks: Iterable[Any], depsgraph: Depsgraph) -> None:
+    if primitives := [
+        block for block in blocks if records.is_current(block, "primitive") and isinstance(block, Object)
+    ]:
+        from ..blender import snapshots
+
+        snapshots.refresh(primitives, depsgraph)
+
+
+HANDLERS = {"depsgraph_update_post": refresh_edited, "save_pre": refresh_all, "load_pre": forget_result}

@@ -1,0 +1,58 @@
+"""Blender properties, made from the declared options."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.types import PropertyGroup
+
+from ..blender.units import as_typed
+from ..options import DETECT, Option
+
+_ACRONYMS = {"ransac": "RANSAC"}
+
+
+def with_options(options: Iterable[Option], flags: Iterable[str] = ()) -> Callable[[Any], Any]:
+    """A class decorator that adds a property for each option. Blender has no None, so 0 stands for unset."""
+
+    def decorate(cls: Any) -> Any:
+        made = {option.name: _property(option, set(flags)) for option in options}
+        cls.__annotations__ = made | cls.__annotations__
+        return cls
+
+    return decorate
+
+
+def option_values(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
+    """The checked keywords for the API, from an operator or the sidebar's settings."""
+    return {option.name: option.checked(_plain(option, getattr(holder, option.name))) for option in options}
+
+
+def _plain(option: Option, value: Any) -> Any:
+    if option.default is None and not value:
+        return None
+    return as_typed(value) if option.type is float else value
+
+
+def _label(name: str) -> str:
+    return _ACRONYMS.get(name, name.replace("_", " ").title())
+
+
+def _property(option: Option, flags: set[Any]) -> Any:
+    common: dict[str, Any] = {"name": _label(option.name), "description": option.help, "options": flags}
+    if option.choices:
+        items = [(choice, _label(choice), "") for choice in option.choices]
+        if option.many:
+            return EnumProperty(items=items, default=set(option.default), **common | {"options": {*flags, "ENUM_FLAG"}})
+        return EnumProperty(items=items, default=option.default, **common)
+    common |= {name: limit for name, limit in (("min", option.minimum), ("max", option.maximum)) if limit is not None}
+    if option.type is int:
+        return IntProperty(default=option.default or 0, **common)
+    if option.unit == "length":
+        common |= {"subtype": "DISTANCE", "precision": 4, "step": 0.1}
+    return FloatProperty(default=option.default or 0.0, **common)
+
+
+@with_options(DETECT)
+class PrimitivaSettings(PropertyGroup):
+    """The sidebar's options, which are saved with the scene."""

@@ -1,0 +1,1 @@
+"""The sidebar. Panels only draw."""

@@ -1,0 +1,49 @@
+"""The Detect panel: one button, one tolerance, and what came of the last run."""
+
+from bpy.types import Context, Object, UILayout
+
+from ..blender import records
+from ..blender.units import length_text
+from ..operators.detect import PRIMITIVA_OT_detect, draw_options
+from ..operators.job_operator import active_source, obstacle
+from .sidebar import SidebarPanel, fact, paragraph
+
+
+class PRIMITIVA_PT_detect(SidebarPanel):
+    bl_label = "Detect"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.primitiva
+        layout.use_property_split, layout.use_property_decorate = True, False
+        button = layout.row()
+        button.scale_y = 1.6
+        button.operator(PRIMITIVA_OT_detect.bl_idname, text="Detect", icon="MESH_CYLINDER")
+        layout.prop(settings, "tolerance")
+        source = active_source(context)
+        if reason := obstacle(context):
+            paragraph(layout, context, reason, "INFO")
+        elif source and (root := records.result_of(source, context.scene)):
+            _draw_result(layout, context, root)
+        elif not settings.tolerance:
+            paragraph(layout, context, "At 0, it follows the scan's noise", "INFO")
+
+
+class PRIMITIVA_PT_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "PRIMITIVA_PT_detect"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        draw_options(self.layout, context.scene.primitiva)
+
+
+def _draw_result(layout: UILayout, context: Context, root: Object) -> None:
+    summary = records.summary(root)
+    column = layout.column(align=True)
+    given = summary["options"].get("tolerance")
+    fact(column, "Used" if given else "Chosen", length_text(summary["tolerance"] * root.scale.x, context.scene))
+    fact(column, "Primitives", str(records.value(root, "count")))
+    for warning in summary["warnings"]:
+        paragraph(layout, context, warning, "ERROR")
+    if copy := records.value(root, "copy"):
+        layout.prop(copy, "hide_viewport", text="Labelled Scan", invert_checkbox=True, icon="NONE", toggle=0)

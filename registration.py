@@ -1,0 +1,62 @@
+"""Enabling and disabling the extension. Enabling imports neither numpy, numba nor scipy."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+
+from .operators.detect import PRIMITIVA_OT_detect
+from .operators.handlers import HANDLERS
+from .operators.properties import PrimitivaSettings
+from .operators.runner import RUNNER
+from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
+from .panels.primitive import PRIMITIVA_PT_primitive
+
+CLASSES = (PrimitivaSettings, PRIMITIVA_OT_detect, PRIMITIVA_PT_detect, PRIMITIVA_PT_options, PRIMITIVA_PT_primitive)
+_CACHE_VARIABLE = "PRIMITIVA_CACHE"
+
+_reversals = ExitStack()  # each step of `register` leaves its own reversal here
+
+
+def register() -> None:
+    """Add the operators, the sidebar tab and the command. If a step fails, the earlier ones are undone."""
+    unregister()
+    with ExitStack() as stack:
+        for cls in CLASSES:
+            bpy.utils.register_class(cls)
+            stack.callback(bpy.utils.unregister_class, cls)
+        bpy.types.Scene.primitiva = bpy.props.PointerProperty(type=PrimitivaSettings)
+        stack.callback(delattr, bpy.types.Scene, "primitiva")
+        for event, handler in HANDLERS.items():
+            getattr(bpy.app.handlers, event).append(handler)
+            stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)
+        stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
+        _default_cache_folder(stack)
+        stack.callback(RUNNER.forget)
+        stack.callback(RUNNER.stop)
+        _reversals.push(stack.pop_all())
+
+
+def unregister() -> None:
+    """Remove all that `register` added, and end the worker process."""
+    _reversals.close()
+
+
+def _remove_handler(handlers: list[object], handler: object) -> None:
+    if handler in handlers:  # scripts often clear the whole list
+        handlers.remove(handler)
+
+
+def _command(argv: Sequence[str]) -> int:
+    from . import cli
+
+    return cli.main(argv)
+
+
+def _default_cache_folder(stack: ExitStack) -> None:
+    """An extension may write only in its own folder, which Blender removes along with it."""
+    if __package__.startswith("bl_ext.") and not os.environ.get(_CACHE_VARIABLE):
+        os.environ[_CACHE_VARIABLE] = str(Path(bpy.utils.extension_path_user(__package__), "kernels"))
+        stack.callback(os.environ.pop, _CACHE_VARIABLE, None)

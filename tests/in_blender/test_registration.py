@@ -1,0 +1,50 @@
+"""Enabling is light, and disabling leaves nothing behind."""
+
+import json
+import subprocess
+import sys
+
+import bpy
+
+import primitiva
+from primitiva.jobs.job import Job
+from primitiva.jobs.worker import python_environment
+from primitiva.operators.runner import RUNNER
+
+ENABLE = """
+import json, sys, time, bpy
+before, start = set(sys.modules), time.thread_time()
+import primitiva
+primitiva.register()
+print(json.dumps([time.thread_time() - start, sorted(set(sys.modules) - before)]))
+primitiva.unregister()
+"""
+
+
+def traces():
+    handlers = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+    functions = [one.__module__ for several in handlers if isinstance(several, list) for one in several]
+    names = [*functions, *dir(bpy.types), *dir(bpy.ops.primitiva), *bpy.types.Scene.bl_rna.properties.keys()]
+    return sorted(name for name in names if "primitiva" in name.lower() or name == "detect")
+
+
+def test_enabling_is_quick_and_imports_nothing_heavy():
+    output = subprocess.check_output([sys.executable, "-P", "-c", ENABLE], env=python_environment(), text=True)
+    seconds, modules = json.loads(next(line for line in output.splitlines() if line.startswith("[")))
+    assert not {"numba", "numpy", "scipy"} & set(modules)
+    assert seconds < 0.05
+
+
+def test_disabling_leaves_nothing_behind():
+    RUNNER.start(Job("operators.work", "detect", {}))
+    worker = RUNNER.worker
+    assert traces()
+    primitiva.unregister()
+    assert traces() == []
+    assert not worker.alive
+
+
+def test_enabling_twice_is_enabling_once():
+    once = traces()
+    primitiva.register()
+    assert traces() == once
