@@ -60,9 +60,9 @@ class Revolved(Surface):
     def curve(self, v: Array) -> tuple[Array, Array]:
         """The distance from the axis, and the height."""
 
-    @abstractmethod
     def along_curve(self, radial: Array, height: Array) -> Array:
-        """The inverse of `curve`."""
+        """The inverse of `curve`. Along a straight one, v is the height."""
+        return height
 
     def point(self, u: Array, v: Array) -> Array:
         radial, height = self.curve(v)
@@ -79,9 +79,6 @@ class Cylinder(Revolved):
 
     def curve(self, v: Array) -> tuple[Array, Array]:
         return np.full_like(v, self.radius), v
-
-    def along_curve(self, radial: Array, height: Array) -> Array:
-        return height
 
     def stretch(self, v: Array) -> Array:
         return np.full_like(v, self.radius)
@@ -100,9 +97,6 @@ class Cone(Revolved):
 
     def curve(self, v: Array) -> tuple[Array, Array]:
         return v * np.tan(self.half_angle), v
-
-    def along_curve(self, radial: Array, height: Array) -> Array:
-        return height
 
     def stretch(self, v: Array) -> Array:
         return v * np.tan(self.half_angle) / np.cos(self.half_angle)
