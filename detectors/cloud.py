@@ -10,7 +10,8 @@ from numba import prange
 from . import noise as noises
 from . import tree as trees
 from .arrays import Floats, Ints
-from .compiled import formula, kernel, parallel_kernel
+from .compiled import formula, kernel, parallel_kernel, lean_kernel
+from .rounding import rounding_noise
 from .samples import spread_index
 from .vectors import (
     TINY,
@@ -27,13 +28,13 @@ from .vectors import (
     squared_distance,
     times,
 )
-from .working import Placement, place
+from .working import Placement, place, to_working
 
 CELL_POINTS, SMALL_CLOUD_CELL_POINTS, SMALL_CLOUD = 26, 12, 40_000
 MOST_CELL_POINTS = 40  # a cell that noise keeps wide is thinned to this
 CELL_WIDTH = 9.0  # in sigmas: narrower cells would be blobs, with no normal
 LINKS = 12
-FINEST_NOISE = 2e-7  # of the cloud's size: single precision, which most data has passed through
+LEAST_NOISE = 0.003  # of the spacing: even exact points need a band wide enough for a first fit
 _CHUNK = 256
 
 
@@ -48,6 +49,7 @@ class Cloud(NamedTuple):
     normals: Floats  # unoriented
     roughness: Floats  # the scatter about the plane of that normal
     noise: Floats  # the scatter expected about a true surface
+    rounding: Floats  # the part of it that rounded coordinates cause
     spacing: Floats
     gap: Floats  # the widest gap that sampling alone would leave, such as between scan lines
     reach: Floats  # no point farther from the centre belongs to the cell's surface
@@ -62,18 +64,16 @@ class Prepared:
     sources: Ints  # the input row of each working point
     tree: trees.Tree
     cell_of_node: Ints
-    floor: Floats  # for each cell, the noise that rounded coordinates alone cause
 
 
-def prepare(points: Floats, rows: Ints) -> Prepared:
+def prepare(points: Floats, rows: Ints, viewpoint: Floats | None) -> Prepared:
     """Cut these distinct rows of the input into cells, and measure each."""
     placement, working = place(points, rows)
     leaf_size = SMALL_CLOUD_CELL_POINTS if len(rows) < SMALL_CLOUD else CELL_POINTS
     tree = trees.build(working, rows, leaf_size)
-    blocks, block_noise, _ = noises.measure(tree, working)
-    node_noise = block_noise[np.searchsorted(tree.start[blocks], tree.start, side="right") - 1]
-    typical = np.median(block_noise[np.searchsorted(tree.start[blocks], np.arange(0, len(rows), 16), side="right") - 1])
-    node_noise = np.minimum(node_noise, noises.MOST_OVER_TYPICAL * typical)
+    probes = noises.probe(tree, working)
+    scanner = np.array(to_working(placement, tuple(viewpoint) if viewpoint is not None else ZERO))
+    node_noise, node_floor = noises.by_node(tree, probes, rounding_noise(points[rows[:: len(rows) // 400 + 1]], working, placement, probes, scanner))
     small = (tree.width <= CELL_WIDTH * node_noise) & (tree.stop - tree.start <= noises.BLOCK_POINTS)
     leaves = trees.leaves_where(tree, small)
     cell_of_node = trees.prune(tree, leaves)
@@ -84,9 +84,10 @@ def prepare(points: Floats, rows: Ints) -> Prepared:
     _fill_cells(cloud, sources, working, rows, tree.start[leaves], tree.stop[leaves])
     _link(cloud, tree, cell_of_node)
     _measure_cells(cloud)
-    floor = np.full(len(leaves), FINEST_NOISE)
-    cloud.noise[:] = smoothed(cloud, np.maximum(node_noise[leaves], np.maximum(floor, 0.003 * cloud.spacing)))
-    return Prepared(cloud, placement, sources, tree, cell_of_node, floor)
+    cloud.gap[:] = smoothed(cloud, cloud.gap)
+    cloud.rounding[:] = node_floor[leaves]
+    cloud.noise[:] = smoothed(cloud, np.maximum(node_noise[leaves], LEAST_NOISE * cloud.spacing))
+    return Prepared(cloud, placement, sources, tree, cell_of_node)
 
 
 def smoothed(cloud: Cloud, values: Floats) -> Floats:
@@ -100,10 +101,10 @@ def _unmeasured(counts: Ints) -> Cloud:
     start = np.append(0, np.cumsum(counts)).astype(np.int32)
     links = np.full((len(cells), LINKS), -1, np.int32)
     centers, normals = np.empty((2, len(cells), 3))
-    return Cloud(np.empty((start[-1], 3)), np.repeat(cells, counts), start, links, centers, normals, *np.empty((5, len(cells))))
+    return Cloud(np.empty((start[-1], 3)), np.repeat(cells, counts), start, links, centers, normals, *np.empty((6, len(cells))))
 
 
-@kernel
+@lean_kernel
 def _fill_cells(cloud: Cloud, sources: Ints, working: Floats, rows: Ints, start: Ints, stop: Ints) -> None:
     for cell in range(len(start)):
         first, count = cloud.start[cell], cloud.start[cell + 1] - cloud.start[cell]
@@ -148,7 +149,7 @@ def _measure_cells(cloud: Cloud) -> None:
         _measure_chunk(cloud, np.int64(chunk) * _CHUNK)
 
 
-@kernel
+@lean_kernel
 def _measure_chunk(cloud: Cloud, first: int) -> None:
     for cell in range(first, min(first + _CHUNK, len(cloud.centers))):
         radius, links = 0.62 * cloud.reach[cell], 7
@@ -160,8 +161,9 @@ def _measure_chunk(cloud: Cloud, first: int) -> None:
         spacing = radius * math.sqrt(math.pi / 3 / mass)
         set_row(cloud.normals, cell, normal)
         cloud.roughness[cell], cloud.spacing[cell] = math.sqrt(variances[2]), spacing
-        between_lines = spacing * spacing / _nearest_distance(cloud.points, cloud.start[cell], cloud.start[cell + 1])
-        cloud.gap[cell] = max(3.5 * spacing, min(1.5 * between_lines, cloud.reach[cell]))
+        # The closer points are along a scan line, or by chance, the farther apart they are the other way.
+        across = spacing * spacing / _nearest_distance(cloud.points, cloud.start[cell], cloud.start[cell + 1])
+        cloud.gap[cell] = max(1.9 * spacing, min(1.7 * across, 1.5 * cloud.reach[cell]))
 
 
 @formula

@@ -94,6 +94,14 @@ def kernel(function: Function) -> Function:
     return _cached(function)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that neither makes an array nor gets a new one from a callee.
+
+    It counts no references, which would otherwise cost more than the arithmetic in a loop over tuples of arrays.
+    """
+    return _cached(function, _nrt=False)
+
+
 def parallel_kernel(function: Function) -> Function:
     """A kernel with a `prange` loop, whose iterations must write to separate places."""
     return _cached(function, parallel=True)
@@ -106,7 +114,7 @@ class _Formula(registry.CPUDispatcher):
 
 def formula(function: Function) -> Function:
     """Compile a small function into the kernels that call it. Called from Python, it runs as Python."""
-    dispatcher = _dispatcher(function, forceinline=True, no_cpython_wrapper=True)
+    dispatcher = _dispatcher(function, forceinline=True, no_cpython_wrapper=True, _nrt=False)
     dispatcher.__class__ = _Formula
     return cast("Function", dispatcher)
 

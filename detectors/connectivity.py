@@ -1,21 +1,23 @@
 """Which points of a label hang together, and which labels touch."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from .arrays import Ints
 from .cloud import LINKS, Cloud, near, span
-from .compiled import formula, kernel
+from .compiled import formula, kernel, lean_kernel
 from .flooding import FREE
 from .labelling import SLOTS, Pieces, pieces_of, slot_of
 from .vectors import row, squared_distance
 
 
-def components(cloud: Cloud, owner: Ints) -> Ints:
-    """For each point, a number that it shares with the points of its label that it is connected to, or FREE."""
+def components(cloud: Cloud, owner: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each point's connected component of its label, or FREE; and each component's size and label."""
     pieces = pieces_of(cloud, owner)
-    component = np.empty_like(owner)
-    _connect(cloud, owner, pieces, np.arange(len(pieces.label), dtype=np.int32), component)
-    return component
+    component, (sizes, labels) = np.empty_like(owner), np.zeros((2, len(pieces.label)), np.int32)
+    count = _connect(cloud, owner, pieces, np.arange(len(pieces.label), dtype=np.int32), component, sizes, labels)
+    return component, sizes[:count], labels[:count]
 
 
 @formula
@@ -37,8 +39,8 @@ def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int) -> bool
     return False
 
 
-@kernel
-def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component: Ints) -> None:
+@lean_kernel
+def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
     for slot in range(LINKS):  # nearest links first: they join most pieces, and their test ends soonest
         for cell in range(len(cloud.centers)):
             other = cloud.links[cell, slot]
@@ -51,9 +53,18 @@ def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component:
                     a, b = _root(parent, piece), _root(parent, twin)
                     if a != b and _touch(cloud, owner, label, cell, other):
                         parent[max(a, b)] = min(a, b)
+    count = 0
+    for piece in range(len(parent)):  # a parent comes before its children, so each can become its component's number
+        if pieces.label[piece] != FREE:
+            if parent[piece] == piece:
+                parent[piece], labels[count], count = count, pieces.label[piece], count + 1
+            else:
+                parent[piece] = parent[parent[piece]]
+            sizes[parent[piece]] += int(pieces.mass[piece])
     for i in range(len(owner)):
         piece = slot_of(pieces.label, cloud.cell_of[i], owner[i])
-        component[i] = FREE if owner[i] == FREE or piece < 0 else _root(parent, piece)
+        component[i] = FREE if owner[i] == FREE or piece < 0 else parent[piece]
+    return count
 
 
 def contacts(cloud: Cloud, owner: Ints) -> Ints:
@@ -62,7 +73,7 @@ def contacts(cloud: Cloud, owner: Ints) -> Ints:
     return found[: _list_contacts(cloud, pieces_of(cloud, owner), found)]
 
 
-@kernel
+@lean_kernel
 def _list_contacts(cloud: Cloud, pieces: Pieces, found: Ints) -> int:
     count = 0
     for cell in range(len(cloud.centers)):
@@ -88,14 +99,18 @@ def _list_contacts(cloud: Cloud, pieces: Pieces, found: Ints) -> int:
 
 def members_by_label(labels: Ints, count: int) -> list[Ints]:
     """The points of each label from 0 to count - 1."""
-    ends = np.cumsum(np.bincount(labels + 1, minlength=count + 1))
-    order = np.empty(len(labels), np.int32)
-    _scatter(labels, np.append(0, ends[:-1]), order)
-    return [order[start:stop] for start, stop in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True)]
+    ends, order = np.zeros(count + 2, np.int32), np.empty(len(labels), np.int32)
+    _sort_by_label(labels, ends, order)
+    return [order[start:stop] for start, stop in pairwise(ends[:-1].tolist())]
 
 
-@kernel
-def _scatter(labels: Ints, places: np.ndarray, order: Ints) -> None:
+@lean_kernel
+def _sort_by_label(labels: Ints, ends: Ints, order: Ints) -> None:
+    """A counting sort. Afterwards `ends[label + 1]` is where the label's points end."""
+    for label in labels:
+        ends[label + 2] += 1
+    for i in range(1, len(ends)):
+        ends[i] += ends[i - 1]
     for i in range(len(labels)):
-        order[places[labels[i] + 1]] = i
-        places[labels[i] + 1] += 1
+        order[ends[labels[i] + 1]] = i
+        ends[labels[i] + 1] += 1

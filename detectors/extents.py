@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .cloud import Cloud
 from .compiled import kernel
+from .flooding import draw
 from .outlines import outline, rectangle
 from .samples import Sample, centroid, principal_axes
 from .shapes.shape import CONE, CYLINDER, PLANE, SPHERE, TORUS, Shape
@@ -23,13 +24,13 @@ class Trimmed(NamedTuple):
 
     shape: Shape
     frame: Matrix
-    loops: list[list[list[float]]]
+    loops: list[Floats]
     longest_side: float
 
 
-def trim(cloud: Cloud, shape: Shape, members: Ints, sample: Sample) -> Trimmed:
-    """The extent of a shape's points, of which `sample` is a part."""
-    cells = cloud.cell_of[members]
+def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
+    """The extent of a shape's points."""
+    cells, sample = cloud.cell_of[members], draw(cloud, members, 200)
     if shape.kind == PLANE:
         return _trim_plane(cloud, shape, members, cells, sample)
     if shape.kind == CONE and shape.form < 0:

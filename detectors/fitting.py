@@ -3,8 +3,8 @@
 import math
 
 from .arrays import Floats
-from .compiled import formula, kernel
-from .samples import PRECISION, Sample, centroid, position, size
+from .compiled import formula, kernel, lean_kernel
+from .samples import FLOOR, PRECISION, Sample, centroid, position, size
 from .shapes.kinds import FREE, FREEDOM, profile, residuals
 from .shapes.shape import STEP_SIZE, Shape, meridian, stepped
 from .solvers import gram, robust_sigma, solve, table
@@ -20,7 +20,7 @@ def _closeness(residual: float, limit: float) -> float:
     return max(0.0, 1 - residual * residual / (limit * limit))
 
 
-@kernel
+@lean_kernel
 def _loss(values: Floats, limit: float) -> float:
     """Tukey's loss, scaled to match the sum of squares of small residuals in sigmas."""
     total = 0.0
@@ -59,7 +59,10 @@ def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
     """
     pivot = centroid(sample)  # turning about a far centre would swing the surface off its points
     values = residuals(shape, sample)
-    sigma = robust_sigma(values)
+    floor = 0.0
+    for i in range(size(sample)):
+        floor += sample[FLOOR, i] / size(sample)
+    sigma = max(robust_sigma(values), floor)
     damping = 1e-7
     for _ in range(rounds):
         limit = BIWEIGHT_LIMIT * sigma + TINY
@@ -77,6 +80,6 @@ def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
                 damping = max(damping * 30, 1e-6)
         if not gain > SETTLED:
             break
-        sigma = robust_sigma(values)
+        sigma = max(robust_sigma(values), floor)
     spare = max(size(sample) - FREEDOM[shape.kind], 1.0)
     return shape, sigma * math.sqrt(size(sample) / spare)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .cloud import LINKS, MOST_CELL_POINTS, Cloud, near, span
-from .compiled import formula, kernel
+from .compiled import formula, kernel, lean_kernel
 from .samples import ROWS, Sample, put, spread_index
 from .shapes.kinds import distance, normal
 from .shapes.shape import Shape
@@ -16,6 +16,7 @@ from .vectors import dot, row, squared_distance
 
 FREE = -1
 INLIER_SIGMAS = 3.0
+EXACT = 0.02  # the scatter of a shape that its points lie on exactly
 AGREEMENT = math.cos(math.radians(35))
 
 
@@ -34,6 +35,12 @@ def no_claims(cloud: Cloud) -> Claims:
 
 
 @formula
+def tolerance_at(cloud: Cloud, cell: int, band: float) -> float:
+    """However tight the band, it takes in the next step of rounded coordinates."""
+    return max(band * cloud.noise[cell], 3.6 * cloud.rounding[cell])
+
+
+@formula
 def agrees(cloud: Cloud, cell: int, shape: Shape) -> bool:
     return abs(dot(row(cloud.normals, cell), normal(shape, row(cloud.centers, cell)))) > AGREEMENT
 
@@ -44,7 +51,16 @@ def is_flat(cloud: Cloud, cell: int, band: float) -> bool:
     return cloud.roughness[cell] < min(0.45 * band * cloud.noise[cell], 0.08 * cloud.reach[cell])
 
 
-@kernel
+@formula
+def _enqueue(links: Ints, cell: int, queue: Ints, queued: Ints, waiting: int) -> int:
+    for slot in range(LINKS):
+        other = links[cell, slot]
+        if other >= 0 and not queued[other]:
+            queue[waiting], queued[other], waiting = other, 1, waiting + 1
+    return waiting
+
+
+@lean_kernel
 def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, most: int) -> tuple[int, int]:
     """Put the free points within `band` noise sigmas of the shape into `claims.members`, from the seed cell outwards.
 
@@ -55,7 +71,7 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
     queue[0], queued[seed], waiting = seed, 1, 1
     while done < waiting and count < most:
         cell, done = queue[done], done + 1
-        tolerance, center, reach = band * cloud.noise[cell], row(cloud.centers, cell), cloud.reach[cell]
+        tolerance, center, reach = tolerance_at(cloud, cell, band), row(cloud.centers, cell), cloud.reach[cell]
         inside = free = close = 0
         for i in span(cloud, cell):
             if claims.owner[i] == FREE:
@@ -66,15 +82,15 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
                 close += away <= 2 * tolerance
                 free += 1
         # A shape's extension cuts a strip from any surface that it crosses. Normals and shares tell it apart.
-        needed = 0.25 if agrees(cloud, cell, shape) else 2.0 if is_flat(cloud, cell, band) else 0.5
+        parallel = agrees(cloud, cell, shape)
+        needed = 0.25 if parallel else 2.0 if is_flat(cloud, cell, band) else 0.5
         accepted = inside > 0 and inside >= needed * free
         if accepted:
-            count, misses = count + inside, misses + close - inside
+            count += inside
+        if (parallel or accepted) and close - inside >= 0.25 * free:
+            misses += close - inside
         if accepted or cell == seed:
-            for slot in range(LINKS):
-                other = cloud.links[cell, slot]
-                if other >= 0 and not queued[other]:
-                    queue[waiting], queued[other], waiting = other, 1, waiting + 1
+            waiting = _enqueue(cloud.links, cell, queue, queued, waiting)
     for i in range(waiting):
         queued[queue[i]] = 0
     return count, misses
@@ -88,30 +104,35 @@ def draw(cloud: Cloud, members: Ints, most: int) -> Sample:
     for i in range(count):
         point = members[i if count == len(members) else spread_index(i, count, len(members))]
         cell = cloud.cell_of[point]
-        put(sample, i, row(cloud.points, point), row(cloud.normals, cell), 1 / cloud.noise[cell], point)
+        put(sample, i, row(cloud.points, point), row(cloud.normals, cell), 1 / cloud.noise[cell], max(cloud.rounding[cell] / cloud.noise[cell], EXACT))
     return sample
 
 
 @kernel
-def patch(cloud: Cloud, claims: Claims, cell: int, most: int) -> Sample:
-    """The free points nearest to the cell's own free ones."""
-    squares = floats((LINKS + 1) * MOST_CELL_POINTS)
-    members, middle, least = claims.members, row(cloud.centers, cell), math.inf
-    for i in span(cloud, cell):
-        square = squared_distance(row(cloud.points, i), row(cloud.centers, cell))
+def patch(cloud: Cloud, claims: Claims, seed: int, most: int) -> Sample:
+    """The free points nearest to the seed cell's own free ones, from the cells that free points lead to."""
+    members, queue, queued = claims.members, claims.queue, claims.queued
+    squares, middle = floats(3 * most + MOST_CELL_POINTS), row(cloud.centers, seed)
+    least = math.inf
+    for i in span(cloud, seed):
+        square = squared_distance(row(cloud.points, i), row(cloud.centers, seed))
         if claims.owner[i] == FREE and square < least:
             middle, least = row(cloud.points, i), square
-    count = 0
-    for slot in range(-1, LINKS):
-        if near(cloud, cell, slot) < 0:
-            break
-        for i in span(cloud, near(cloud, cell, slot)):
+    count = done = 0
+    queue[0], queued[seed], waiting = seed, 1, 1
+    while done < waiting and count < 3 * most:
+        cell, done, before = queue[done], done + 1, count
+        for i in span(cloud, cell):
             if claims.owner[i] == FREE:
                 members[count], squares[count] = i, squared_distance(row(cloud.points, i), middle)
                 count += 1
+        if count > before and done <= LINKS * 2:
+            waiting = _enqueue(cloud.links, cell, queue, queued, waiting)
+    for i in range(waiting):
+        queued[queue[i]] = 0
     limit = smallest(squares[:count], min(most, count) - 1)
-    if cloud.gap[cell] > 5 * cloud.spacing[cell]:
-        limit = max(limit, cloud.gap[cell] ** 2)  # reach the next scan line
+    if cloud.gap[seed] > 5 * cloud.spacing[seed]:
+        limit = max(limit, cloud.gap[seed] ** 2)  # reach the next scan line
     kept = 0
     for i in range(count):
         members[kept] = members[i]

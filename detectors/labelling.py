@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import prange
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .cloud import LINKS, Cloud, Prepared, near, span
-from .compiled import formula, kernel, parallel_kernel
-from .flooding import FREE, INLIER_SIGMAS, agrees, is_flat
-from .shapes.kinds import distance
+from .compiled import formula, kernel, parallel_kernel, lean_kernel
+from .flooding import AGREEMENT, FREE, agrees, is_flat
+from .shapes.kinds import distance, normal
 from .shapes.shape import load
 from .solvers import table
 from .tree import Tree, descend
@@ -60,7 +60,7 @@ def slot_of(labels: Ints, cell: int, label: int) -> int:
     return -1
 
 
-@kernel
+@lean_kernel
 def _gather_pieces(cloud: Cloud, owner: Ints, pieces: Pieces) -> None:
     for cell in range(len(cloud.centers)):
         for i in span(cloud, cell):
@@ -75,26 +75,30 @@ def _gather_pieces(cloud: Cloud, owner: Ints, pieces: Pieces) -> None:
             set_row(pieces.center, place, times(total, 1 / mass))
 
 
-def relabel(cloud: Cloud, owner: Ints, shapes: Floats, scatters: Floats, bands: Floats) -> Choices:
-    """Label the working points anew, in place, and return the rule that did it."""
+def relabel(cloud: Cloud, owner: Ints, on_edge: Flags, shapes: Floats, scatters: Floats, bands: Floats) -> Choices:
+    """Label the working points anew, in place, flag those that a second shape crosses, and return the rule that did it."""
     rows = len(cloud.centers) * SLOTS
     choices = Choices(np.full(rows, FREE, np.int32), np.zeros(rows), np.zeros((rows, 3)), shapes, scatters, bands)
-    _relabel_all(cloud, pieces_of(cloud, owner), choices, owner)
+    _relabel_all(cloud, pieces_of(cloud, owner), choices, owner, on_edge)
     return choices
 
 
 @parallel_kernel
-def _relabel_all(cloud: Cloud, pieces: Pieces, choices: Choices, owner: Ints) -> None:
+def _relabel_all(cloud: Cloud, pieces: Pieces, choices: Choices, owner: Ints, on_edge: Flags) -> None:
     for chunk in prange(len(cloud.centers) // _CELL_CHUNK + 1):
-        _relabel_chunk(cloud, pieces, choices, owner, np.int64(chunk) * _CELL_CHUNK)
+        _relabel_chunk(cloud, pieces, choices, owner, on_edge, np.int64(chunk) * _CELL_CHUNK)
 
 
-@kernel
-def _relabel_chunk(cloud: Cloud, pieces: Pieces, choices: Choices, owner: Ints, first: int) -> None:
+@lean_kernel
+def _relabel_chunk(cloud: Cloud, pieces: Pieces, choices: Choices, owner: Ints, on_edge: Flags, first: int) -> None:
     for cell in range(first, min(first + _CELL_CHUNK, len(cloud.centers))):
         _list_choices(cloud, pieces, choices, cell)
         for i in span(cloud, cell):
-            owner[i] = _likeliest(cloud, choices, cell, row(cloud.points, i))[0]
+            point = row(cloud.points, i)
+            owner[i], _, rival = _likeliest(cloud, choices, cell, point)
+            on_edge[i] = rival != FREE and AGREEMENT > abs(
+                dot(normal(load(choices.shapes, owner[i]), point), normal(load(choices.shapes, rival), point))
+            )
 
 
 @formula
@@ -130,10 +134,10 @@ def _list_choices(cloud: Cloud, pieces: Pieces, choices: Choices, cell: int) -> 
 
 
 @formula
-def _likeliest(cloud: Cloud, choices: Choices, cell: int, point: Vector) -> tuple[int, float]:
-    """A point's label, and its distance from that shape."""
+def _likeliest(cloud: Cloud, choices: Choices, cell: int, point: Vector) -> tuple[int, float, int]:
+    """A point's label, its distance from that shape, and another label that it could have had."""
     offset = minus(point, row(cloud.centers, cell))
-    best, least, deviation = FREE, math.inf, 0.0
+    best, rival, least, deviation = FREE, FREE, math.inf, 0.0
     if dot(offset, offset) <= cloud.reach[cell] ** 2:
         for place in range(cell * SLOTS, (cell + 1) * SLOTS):
             label = choices.label[place]
@@ -142,9 +146,12 @@ def _likeliest(cloud: Cloud, choices: Choices, cell: int, point: Vector) -> tupl
             away = abs(distance(load(choices.shapes, label), point))
             sigmas = away / cloud.noise[cell]
             price = (sigmas / choices.scatters[label]) ** 2 / 2 + choices.bias[place] - dot(row(choices.pull, place), offset)
-            if (sigmas <= choices.bands[label]) & (price < least):
-                best, least, deviation = label, price, away
-    return best, deviation
+            if sigmas <= choices.bands[label]:
+                if price < least:
+                    best, rival, least, deviation = label, best, price, away
+                else:
+                    rival = label
+    return best, deviation, rival
 
 
 def label_input(prepared: Prepared, choices: Choices, points: Floats) -> tuple[Ints, Floats]:
@@ -159,12 +166,11 @@ def label_input(prepared: Prepared, choices: Choices, points: Floats) -> tuple[I
 @parallel_kernel
 def _label_all(cloud: Cloud, tree: Tree, cell_of_node: Ints, placement: Placement, choices: Choices, points: Floats, labels: Ints, tallies: Floats) -> None:
     for chunk in prange(len(tallies)):
-        _label_chunk(cloud, tree, cell_of_node, placement, choices, points, labels, tallies, np.int64(chunk))
+        _label_chunk(cloud, tree, cell_of_node, placement, choices, points, labels, tallies, np.int64(chunk), table(_BATCH, 3), np.empty(_BATCH, np.int32))
 
 
-@kernel
-def _label_chunk(cloud: Cloud, tree: Tree, cell_of_node: Ints, placement: Placement, choices: Choices, points: Floats, labels: Ints, tallies: Floats, chunk: int) -> None:
-    batch, nodes = table(_BATCH, 3), np.empty(_BATCH, np.int32)
+@lean_kernel
+def _label_chunk(cloud: Cloud, tree: Tree, cell_of_node: Ints, placement: Placement, choices: Choices, points: Floats, labels: Ints, tallies: Floats, chunk: int, batch: Floats, nodes: Ints) -> None:
     stop = len(points) * (chunk + 1) // len(tallies)
     for first in range(len(points) * chunk // len(tallies), stop, _BATCH):
         for i in range(_BATCH):
@@ -172,7 +178,7 @@ def _label_chunk(cloud: Cloud, tree: Tree, cell_of_node: Ints, placement: Placem
             nodes[i] = 0
         descend(tree, batch, nodes)
         for i in range(min(_BATCH, stop - first)):
-            label, away = _likeliest(cloud, choices, cell_of_node[nodes[i]], row(batch, i))
+            label, away, _ = _likeliest(cloud, choices, cell_of_node[nodes[i]], row(batch, i))
             labels[first + i] = label
             tallies[chunk, label + 1, 0] += 1
             tallies[chunk, label + 1, 1] += away * away

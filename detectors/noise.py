@@ -4,10 +4,12 @@ A probe is a node of the tree. It fits a paraboloid, and widens until the patch 
 Probes on edges read too high, so each block of the tree takes a low quantile of its own.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import prange
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .compiled import kernel, parallel_kernel
 from .paraboloid import TERMS, fit_paraboloid
 from .samples import ROWS, principal_axes, put, spread_index
@@ -16,52 +18,69 @@ from .tree import Tree, leaves_where
 from .vectors import ZERO, Vector, row, set_row
 
 PROBE_POINTS = 48
-BLOCK_POINTS = 1200
+MOST_PROBES = 4000
+BLOCK_POINTS = 1500
 QUANTILE, QUANTILE_BIAS = 0.3, 0.89  # what that quantile of the probes reads under Gaussian noise of 1
 THIN = 0.22  # of a surface patch: its scatter over its narrower spread
 MOST_OVER_TYPICAL = 6.0  # anything rougher than this is clutter, not a noisy surface
 _WIDENINGS = 6
 
 
-def measure(tree: Tree, points: Floats) -> tuple[Ints, Floats, Floats]:
-    """The blocks, in the order of their points, with the noise in each, and the normals of the thin probes."""
+class Probes(NamedTuple):
+    start: Ints  # of its points
+    centers: Floats
+    widths: Floats
+    sigmas: Floats
+    normals: Floats
+    thin: Flags  # whether it found a surface, so that its sigma and normal mean something
+
+
+def probe(tree: Tree, points: Floats) -> Probes:
+    """Fit a paraboloid to each small node, or to a part of them in a large cloud."""
     counts = tree.stop - tree.start
-    probes = leaves_where(tree, counts <= PROBE_POINTS)
-    probes = probes[counts[probes] >= min(len(points), PROBE_POINTS // 3)] if len(probes) > 50 else probes
-    sigmas, normals, thin = np.empty(len(probes)), np.empty((len(probes), 3)), np.empty(len(probes), np.int32)
-    _probe_all(tree, points, probes, sigmas, normals, thin)
-
-    blocks = leaves_where(tree, counts <= BLOCK_POINTS)
-    trusted = thin > 0 if thin.any() else np.ones(len(thin), bool)
-    typical = np.quantile(sigmas[trusted], QUANTILE)
-    block_of = np.searchsorted(tree.start[blocks], tree.start[probes[trusted]], side="right") - 1
-    noise = _quantiles(sigmas[trusted], block_of, len(blocks), typical) / QUANTILE_BIAS
-    return blocks, noise, normals[trusted]
+    nodes = leaves_where(tree, counts <= PROBE_POINTS)
+    if len(nodes) > 50:
+        nodes = nodes[counts[nodes] >= min(PROBE_POINTS // 3, np.median(counts[nodes]))]
+    nodes = nodes[:: len(nodes) // MOST_PROBES + 1].copy()
+    centers, normals = np.empty((2, len(nodes), 3))
+    probes = Probes(tree.start[nodes], centers, tree.width[nodes], np.empty(len(nodes)), normals, np.empty(len(nodes), bool))
+    _probe_all(tree, points, nodes, probes)
+    return probes
 
 
-def _quantiles(values: Floats, groups: np.ndarray, count: int, default: float) -> Floats:
+def by_node(tree: Tree, probes: Probes, rounding: Floats) -> tuple[Floats, Floats]:
+    """The noise round each node of the tree, and the part of it that `rounding` at the probes accounts for."""
+    starts = tree.start[leaves_where(tree, tree.stop - tree.start <= BLOCK_POINTS)]
+    block_of_probe = np.searchsorted(starts, probes.start, side="right") - 1
+    trusted = probes.thin if probes.thin.any() else ~probes.thin
+    sigmas = probes.sigmas[trusted] / QUANTILE_BIAS
+    noise = _quantiles(sigmas, block_of_probe[trusted], len(starts), np.quantile(sigmas, QUANTILE))
+    noise = np.minimum(noise, MOST_OVER_TYPICAL * np.median(noise[block_of_probe[trusted]]))
+    floor = _quantiles(rounding, block_of_probe, len(starts), np.median(rounding), 0.7)
+    block_of_node = np.searchsorted(starts, tree.start, side="right") - 1
+    return np.maximum(noise, floor)[block_of_node], floor[block_of_node]
+
+
+def _quantiles(values: Floats, groups: np.ndarray, count: int, default: float, share: float = QUANTILE) -> Floats:
     sizes = np.bincount(groups, minlength=count)
     ordered = np.append(values[np.lexsort((values, groups))], default)
-    return ordered[np.where(sizes >= 3, np.cumsum(sizes) - sizes + (QUANTILE * sizes).astype(int), -1)]
+    return ordered[np.where(sizes >= 3, np.cumsum(sizes) - sizes + (share * sizes).astype(int), -1)]
 
 
 @parallel_kernel
-def _probe_all(tree: Tree, points: Floats, probes: Ints, sigmas: Floats, normals: Floats, thin: Ints) -> None:
-    for i in prange(len(probes)):
-        sigma, normal, is_thin = _probe(tree.parent, tree.start, tree.stop, points, probes[i])
-        sigmas[i], thin[i] = sigma, is_thin
-        set_row(normals, i, normal)
+def _probe_all(tree: Tree, points: Floats, nodes: Ints, probes: Probes) -> None:
+    for i in prange(len(nodes)):
+        _probe(tree, points, nodes[i], probes, np.int64(i))
 
 
 @kernel
-def _probe(parent: Ints, start: Ints, stop: Ints, points: Floats, node: int) -> tuple[float, Vector, bool]:
-    first = 0.0
+def _probe(tree: Tree, points: Floats, node: int, probes: Probes, slot: int) -> None:
     for widening in range(_WIDENINGS):
-        total = stop[node] - start[node]
+        total = tree.stop[node] - tree.start[node]
         count = min(total, PROBE_POINTS)
         sample = table(ROWS, count)
         for i in range(count):
-            put(sample, i, row(points, start[node] + spread_index(i, count, total)), ZERO, 1.0, 0)
+            put(sample, i, row(points, tree.start[node] + spread_index(i, count, total)), ZERO, 1.0, 0.0)
         center, frame, spread = principal_axes(sample)
         weights = filled(count, 1.0)
         heights = fit_paraboloid(sample, center, frame, weights)[1]
@@ -72,8 +91,11 @@ def _probe(parent: Ints, start: Ints, stop: Ints, points: Floats, node: int) -> 
         if kept < count:
             heights = fit_paraboloid(sample, center, frame, weights)[1]
         sigma = robust_sigma(heights) * np.sqrt(kept / max(kept - TERMS, 1.0))
-        if kept >= 2 * TERMS and sigma < THIN * spread[1] and spread[1] > 0.2 * spread[0]:
-            return sigma, frame[2], True
-        first = first if widening else sigma
-        node = parent[node]
-    return first, ZERO, False
+        thin = kept >= 2 * TERMS and sigma < THIN * spread[1] and spread[1] > 0.2 * spread[0]
+        if thin or not widening:
+            probes.sigmas[slot], probes.thin[slot] = sigma, thin
+            set_row(probes.centers, slot, center)
+            set_row(probes.normals, slot, frame[2])
+        if thin:
+            return
+        node = tree.parent[node]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .arrays import Floats, Ints
-from .compiled import formula, kernel
+from .compiled import formula, kernel, lean_kernel
 
 MOST_PIXELS = 320  # along the longer side
 _WIDEST_DISC = 24  # in pixels
@@ -14,7 +14,7 @@ _SMALLEST_LOOP = 6  # pixel edges
 _STRAY = 1.3  # in pixels: how far a straightened loop may leave the traced one
 
 
-def outline(coordinates: Floats, radii: Floats, spacing: float) -> list[list[list[float]]]:
+def outline(coordinates: Floats, radii: Floats, spacing: float) -> list[Floats]:
     """Loops round the (n, 2) coordinates. An empty disc beside a point is outside if it has that point's radius."""
     low, high = coordinates.min(axis=0), coordinates.max(axis=0)
     pixel = max(spacing, (high - low).max() / MOST_PIXELS)
@@ -22,17 +22,17 @@ def outline(coordinates: Floats, radii: Floats, spacing: float) -> list[list[lis
     margin = math.ceil(radii.max()) + _MARGIN
     width, height = ((high - low) / pixel).astype(int) + 2 * margin + 1
     inside = np.zeros((height, width), np.int32)
-    _close(inside, np.zeros((height, width)), (coordinates - low) / pixel + margin, radii)
+    _close(inside, *np.zeros((2, height, width)), (coordinates - low) / pixel + margin, radii)
     corners, ends = np.empty((2 * inside.size, 2)), np.empty(inside.size, np.int32)
-    ends = ends[: _trace(inside, np.zeros_like(inside), corners, ends)]
-    corners = np.clip((corners[: ends[-1] if len(ends) else 0] - margin) * pixel + low, low, high).tolist()
+    ends = ends[: _trace(inside, np.zeros_like(inside), corners, ends, np.empty(len(corners), np.int32))]
+    corners = np.clip((corners[: ends[-1] if len(ends) else 0] - margin) * pixel + low, low, high)
     loops = [corners[start:stop] for start, stop in zip([0, *ends[:-1]], ends, strict=False)]
     return loops or [rectangle(np.column_stack([low, high]))]
 
 
-def rectangle(bounds: Floats) -> list[list[float]]:
+def rectangle(bounds: Floats) -> Floats:
     (left, right), (bottom, top) = bounds.tolist()
-    return [[left, bottom], [right, bottom], [right, top], [left, top]]
+    return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
 
 
 @formula
@@ -44,8 +44,8 @@ def _stamp(image: Floats, x: int, y: int, radius: float, value: float) -> None:
             image[line, column] = max(image[line, column], value)
 
 
-@kernel
-def _close(inside: Ints, covered: Floats, coordinates: Floats, radii: Floats) -> None:
+@lean_kernel
+def _close(inside: Ints, covered: Floats, taken: Floats, coordinates: Floats, radii: Floats) -> None:
     """Grow each point to its disc, then let each empty pixel on the rim take as much back."""
     for i in range(len(coordinates)):
         x, y = int(coordinates[i, 0]), int(coordinates[i, 1])
@@ -53,7 +53,6 @@ def _close(inside: Ints, covered: Floats, coordinates: Floats, radii: Floats) ->
             inside[y, x] = 1
             _stamp(covered, x, y, radii[i], radii[i])
     height, width = inside.shape
-    taken = np.zeros((height, width))
     for y in range(1, height - 1):
         for x in range(1, width - 1):
             if covered[y, x] == 0:
@@ -65,8 +64,8 @@ def _close(inside: Ints, covered: Floats, coordinates: Floats, radii: Floats) ->
             inside[y, x] |= (covered[y, x] > 0) & (taken[y, x] == 0)
 
 
-@kernel
-def _trace(inside: Ints, seen: Ints, corners: Floats, ends: Ints) -> int:
+@lean_kernel
+def _trace(inside: Ints, seen: Ints, corners: Floats, ends: Ints, following: Ints) -> int:
     """Walk each border with the inside on the left, and straighten it. Returns the number of loops."""
     loops = count = 0
     for first_y in range(1, inside.shape[0]):
@@ -84,7 +83,7 @@ def _trace(inside: Ints, seen: Ints, corners: Floats, ends: Ints) -> int:
                     x, y, step_x, step_y = x + step_x + step_y, y + step_y - step_x, step_y, -step_x
                 else:
                     x, y = x + step_x, y + step_y
-            count = start + (_straighten(corners[start:count]) if count - start > _SMALLEST_LOOP else 0)
+            count = start + (_straighten(corners[start:count], following) if count - start > _SMALLEST_LOOP else 0)
             if count - start < 3:
                 count = start
             else:
@@ -92,11 +91,10 @@ def _trace(inside: Ints, seen: Ints, corners: Floats, ends: Ints) -> int:
     return loops
 
 
-@kernel
-def _straighten(loop: Floats) -> int:
+@lean_kernel
+def _straighten(loop: Floats, following: Ints) -> int:
     """Douglas-Peucker, in place. Returns the number of corners kept."""
     size = len(loop)
-    following = np.empty(size, np.int32)
     following[0], following[size // 2] = size // 2, size
     start = count = 0
     while start < size:

@@ -4,21 +4,46 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .cloud import Cloud
 from .connectivity import members_by_label
-from .flooding import FREE, INLIER_SIGMAS, Claims
+from .flooding import FREE, INLIER_SIGMAS, Claims, no_claims
 from .labelling import Choices, relabel
-from .selection import Rules
-from .shapes.shape import ROW_WIDTH, Shape, as_row
+from .selection import NO_KIND
+from .shapes.shape import PLANE, ROW_WIDTH, Shape, as_row
 
 
 @dataclass
 class Region:
     shape: Shape
-    scatter: float  # of its points, where 1 is the expected noise
-    runner_up: int = -1
+    scatter: float  # of its points, where 1 is the noise within a small patch
+    runner_up: int = NO_KIND
     chosen_from: int = 0  # how many points it had when its kind was chosen
+    settled: bool = False  # it rests on more than its own points, so no move may judge it by them
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How closely this scan's surfaces follow ideal shapes."""
+
+    scatter: float = 1.0  # what is usual for a surface of a thousand points
+    warp: float = 0.0  # 0 if errors are independent, up to 1 if they bend whole surfaces, as real sensors' do
+    exact: bool = False  # there is no noise to speak of
+    fixed_band: bool = False  # the user set the tolerance
+
+    def band(self, region: Region) -> float:
+        """How many noise sigmas from its shape a growing region takes points.
+
+        A small patch shows less scatter than the whole of its surface will, so it gets room to grow.
+        """
+        if self.fixed_band:
+            return INLIER_SIGMAS
+        most = self.scatter * (1.3 + self.warp * (2.0 if region.shape.kind == PLANE else 0.6))
+        return INLIER_SIGMAS * min(max(region.scatter, min(self.scatter, 4 * region.scatter)), most)
+
+    def outer_band(self, region: Region) -> float:
+        """The band for labelling. Real sensors' errors have longer tails than Gaussian noise."""
+        return self.band(region) * (1 if self.fixed_band else 1.1 + 0.5 * self.warp)
 
 
 @dataclass
@@ -26,20 +51,14 @@ class Segmentation:
     """A cloud's regions, in the order of their labels in `claims.owner`."""
 
     cloud: Cloud
-    rules: Rules
-    claims: Claims
-    fixed_band: bool  # the user set the tolerance
+    trust: Trust
     regions: list[Region] = field(default_factory=list)
+    claims: Claims = field(init=False)
+    on_edge: Flags = field(init=False)  # points that lie on a second shape too, at an angle to their own
 
-    def band(self, scatter: float) -> float:
-        """How many noise sigmas from a shape its points may lie.
-
-        A small patch shows less scatter than the whole of its warped surface will, so it gets room to grow.
-        """
-        if self.fixed_band:
-            return INLIER_SIGMAS
-        warp = self.rules.warp
-        return INLIER_SIGMAS * max(min(max(scatter, min(warp, 4 * scatter)), 1.6 * warp), self.rules.least_scatter)
+    def __post_init__(self) -> None:
+        self.claims = no_claims(self.cloud)
+        self.on_edge = np.zeros(len(self.cloud.points), bool)
 
     def add(self, region: Region, members: Ints) -> None:
         self.claims.owner[members] = len(self.regions)
@@ -48,9 +67,14 @@ class Segmentation:
     def members(self) -> list[Ints]:
         return members_by_label(self.claims.owner, len(self.regions))
 
+    def inner(self, members: Ints) -> Ints:
+        """The members to fit to. Those on an edge may be the neighbour's, and would bend the fit towards it."""
+        inner = members[~self.on_edge[members]]
+        return inner if len(inner) >= max(30, 0.3 * len(members)) else members
+
     def renumber(self, labels: list[int] | Ints, regions: list[Region]) -> None:
         """Give each old label's points a new label among these regions, or set them FREE."""
-        np.take(np.append(labels, FREE).astype(np.int32), self.claims.owner, out=self.claims.owner)
+        self.claims.owner[:] = np.append(labels, FREE).astype(np.int32)[self.claims.owner]
         self.regions = regions
 
     def keep(self, kept: list[bool]) -> None:
@@ -63,6 +87,6 @@ class Segmentation:
 
     def relabel(self) -> Choices:
         """Let the regions compete for the points along their borders."""
-        bands = np.array([self.band(region.scatter) for region in self.regions])
-        scatters = np.array([max(region.scatter, self.rules.least_scatter) for region in self.regions])
-        return relabel(self.cloud, self.claims.owner, self.shape_table(), np.maximum(scatters, bands / 4), bands)
+        bands = np.array([self.trust.outer_band(region) for region in self.regions])
+        scatters = np.array([max(region.scatter, self.trust.band(region) / 4) for region in self.regions])
+        return relabel(self.cloud, self.claims.owner, self.on_edge, self.shape_table(), scatters, bands)

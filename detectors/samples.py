@@ -1,19 +1,20 @@
 """The points that a shape is fitted to.
 
 A sample is an (8, m) array, so that loops over it vectorise. Its rows are the position, a rough unoriented
-normal, the precision (one over the noise expected there), and the point's index in the cloud.
+normal, the precision (one over the noise expected there), and the floor: the share of that noise below
+which no fit can be trusted.
 """
 
 import math
 
 from .arrays import Floats
-from .compiled import formula, kernel
+from .compiled import formula, kernel, lean_kernel
 from .solvers import table
 from .vectors import ZERO, ZERO_MATRIX, Matrix, Vector, add_outer, along, eigen, minus, times
 
 Sample = Floats
 
-NORMAL, PRECISION, INDEX, ROWS = 3, 6, 7, 8
+NORMAL, PRECISION, FLOOR, ROWS = 3, 6, 7, 8
 
 
 @formula
@@ -32,10 +33,10 @@ def rough_normal(sample: Sample, i: int) -> Vector:
 
 
 @formula
-def put(sample: Sample, i: int, point: Vector, normal: Vector, precision: float, index: int) -> None:
+def put(sample: Sample, i: int, point: Vector, normal: Vector, precision: float, floor: float) -> None:
     sample[0, i], sample[1, i], sample[2, i] = point
     sample[NORMAL, i], sample[NORMAL + 1, i], sample[NORMAL + 2, i] = normal
-    sample[PRECISION, i], sample[INDEX, i] = precision, index
+    sample[PRECISION, i], sample[FLOOR, i] = precision, floor
 
 
 @formula
@@ -74,7 +75,7 @@ def subset(sample: Sample, keys: Floats, limit: float) -> Sample:
     return kept
 
 
-@kernel
+@lean_kernel
 def centroid(sample: Sample) -> Vector:
     total = ZERO
     for i in range(size(sample)):
@@ -82,7 +83,7 @@ def centroid(sample: Sample) -> Vector:
     return times(total, 1.0 / size(sample))
 
 
-@kernel
+@lean_kernel
 def principal_axes(sample: Sample) -> tuple[Vector, Matrix, Vector]:
     """The centroid, the directions of spread from widest to thinnest, and the standard deviation along each."""
     center = centroid(sample)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .arrays import Floats
-from .compiled import kernel
+from .compiled import kernel, lean_kernel
 from .vectors import TINY
 
 MEDIAN_TO_SIGMA = 1.4826  # of the absolute values of Gaussian noise
@@ -73,7 +73,7 @@ def regress(terms: Floats) -> Floats:
     return solve(gram(terms), 1e-13)
 
 
-@kernel
+@lean_kernel
 def smallest(values: Floats, rank: int) -> float:
     """The value that `rank` others precede. Counting has no branches, so it beats selection on short vectors."""
     low, high = -math.inf, math.inf

@@ -7,7 +7,8 @@ import numpy as np
 from numba import prange
 
 from .arrays import Floats, Ints
-from .compiled import formula, kernel, parallel_kernel
+from .compiled import formula, kernel, parallel_kernel, lean_kernel
+from .solvers import table
 from .vectors import row, set_row, squared_distance
 
 _SIDE_PROBES = 48  # a large node's box is judged from this many points
@@ -62,7 +63,7 @@ def _partition(points: Floats, sources: Ints, start: int, stop: int, axis: int, 
     return np.int64(middle)
 
 
-@kernel
+@lean_kernel
 def _split_all(tree: Tree, points: Floats, sources: Ints, leaf_size: int, stack: Ints) -> int:
     tree.parent[0], tree.start[0], tree.stop[0], stack[0] = 0, 0, len(points), 0
     count = waiting = 1
@@ -107,24 +108,23 @@ def nearest_leaves(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squ
     """Fill each leaf's row with the leaves whose centres are nearest to its own, and their squared distances."""
     chunks = len(centers) // 256 + 1
     for chunk in prange(chunks):
-        _search(tree, places, centers, nearest, squares, np.int64(chunk) * 256)
+        _search(tree, places, centers, nearest, squares, np.int64(chunk) * 256, table(_DEEPEST, 2))
 
 
-@kernel
-def _search(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: Floats, first: int) -> None:
-    stack, bounds = np.empty(_DEEPEST, np.int32), np.empty(_DEEPEST)
+@lean_kernel
+def _search(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: Floats, first: int, stack: Floats) -> None:
     last = nearest.shape[1] - 1
     for leaf in range(first, min(first + 256, len(centers))):
         center = row(centers, leaf)
-        stack[0], bounds[0], waiting = 0, 0.0, 1
+        stack[0, 0], stack[0, 1], waiting = 0, 0.0, 1
         while waiting:
             waiting -= 1
-            node, bound = stack[waiting], bounds[waiting]
+            node, bound = int(stack[waiting, 0]), stack[waiting, 1]
             if bound >= squares[leaf, last]:
                 continue
             while places[node] < 0:
                 beyond = centers[leaf, tree.axis[node]] - tree.cut[node]
-                stack[waiting], bounds[waiting] = tree.child[node] + (beyond <= 0), max(bound, beyond * beyond)
+                stack[waiting, 0], stack[waiting, 1] = tree.child[node] + (beyond <= 0), max(bound, beyond * beyond)
                 waiting += waiting < _DEEPEST - 1 and beyond * beyond < squares[leaf, last]
                 node = tree.child[node] + (beyond > 0)
             other = places[node]
@@ -137,7 +137,7 @@ def _search(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: F
                 nearest[leaf, slot], squares[leaf, slot] = other, square
 
 
-@kernel
+@lean_kernel
 def descend(tree: Tree, points: Floats, nodes: Ints) -> None:
     """Walk a few points from `nodes` down to their leaves, in step, so that their memory reads overlap."""
     moving = True

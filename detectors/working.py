@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Ints
-from .compiled import formula, kernel
+from .compiled import formula, kernel, lean_kernel
 from .samples import spread_index
 from .solvers import table
 from .vectors import Vector, minus, row, set_row, squared_distance, times
@@ -41,7 +41,7 @@ def distinct_rows(points: Floats) -> Ints:
         wanted = min(len(points), 3 * wanted)  # most rows were invalid or repeated
 
 
-@kernel
+@lean_kernel
 def _keep_distinct(points: Floats, bits: np.ndarray, slots: Ints, rows: Ints) -> int:
     count, mask = 0, len(slots) - 1
     for i in range(len(rows)):

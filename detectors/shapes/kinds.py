@@ -3,13 +3,15 @@
 The switch tests a value that is fixed in any loop over points, so the compiler lifts it out and vectorises.
 """
 
+import math
+
 from ..arrays import Floats
 from ..compiled import formula, kernel
 from ..samples import PRECISION, Sample, position, size
 from ..solvers import floats
 from ..vectors import Vector, along, times
 from . import cone, cylinder, plane, sphere, torus
-from .shape import CONE, CYLINDER, PLANE, SPHERE, Profile, Shape, meridian
+from .shape import CONE, CYLINDER, PLANE, SPHERE, TORUS, Profile, Shape, meridian
 
 MODULES = (plane, sphere, cylinder, cone, torus)  # in the order of `options.KINDS`, simplest first
 FREE = tuple(module.FREE for module in MODULES)
@@ -51,3 +53,14 @@ def residuals(shape: Shape, sample: Sample) -> Floats:
     for i in range(size(sample)):
         values[i] = distance(shape, position(sample, i)) * sample[PRECISION, i]
     return values
+
+
+@formula
+def tightest_radius(shape: Shape) -> float:
+    """The radius that limits on radii apply to: a torus's tube, and a cone's at its origin."""
+    return math.inf if shape.kind == PLANE else shape.form if shape.kind == TORUS else shape.radius
+
+
+@formula
+def is_proper(shape: Shape) -> bool:
+    return shape.kind == PLANE or (shape.radius > 0 and tightest_radius(shape) > 0)

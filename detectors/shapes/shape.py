@@ -75,3 +75,9 @@ def store(shapes: Floats, i: int, shape: Shape) -> None:
     set_row(shapes, i, shape.origin)
     shapes[i, 3], shapes[i, 4], shapes[i, 5] = shape.axis
     shapes[i, 6], shapes[i, 7], shapes[i, 8] = shape.radius, shape.form, shape.kind
+
+
+def shape_in(shapes: Floats, i: int) -> Shape:
+    """`load` for Python, which is slow with numpy's scalars."""
+    x, y, z, axis_x, axis_y, axis_z, radius, form, kind = shapes[i].tolist()
+    return Shape((x, y, z), (axis_x, axis_y, axis_z), radius, form, int(kind))

@@ -1,0 +1,156 @@
+"""Efficient RANSAC (Schnabel, Wahl and Klein 2007).
+
+Shapes are drawn from a few nearby points, scored on ever larger subsets, and the best is taken once it is unlikely
+that a larger one has been missed. Its tolerance and gaps come from the cloud's measured noise and spacing.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...progress import Progress
+from ..arrays import Floats, Ints
+from ..cloud import Cloud
+from ..compiled import kernel, lean_kernel
+from ..fitting import refine
+from ..flooding import FREE, draw, flood
+from ..growth import Grown
+from ..regions import Region, Segmentation
+from ..samples import PRECISION, Sample, position, rough_normal, size
+from ..seeds import FEWEST_POINTS
+from ..selection import BY_PRICE, choose
+from ..shapes import axes, cone, cylinder, plane, sphere, torus
+from ..shapes.kinds import distance, is_proper, normal
+from ..shapes.shape import KIND_COUNT, ROW_WIDTH, Shape, load, shape_in, store
+from ..soundness import is_sound, is_tile
+from ..vectors import dot
+
+_DRAWN_POINTS = 6  # the fewest whose normals fix a torus's axis, and one to check it
+_DRAWS = 400  # in each round
+_SUBSETS = ((512, 200), (4096, 40))  # points scored, and candidates kept after it
+_MISS_CHANCE = 0.01
+_SMALLEST_SHARE = 0.0005  # of the cloud: the search ends when it would have found a surface of this size
+_ALIGNED = math.cos(math.radians(25))
+
+
+@dataclass
+class _Pool:
+    """Candidates, one a row, and the point that each was drawn at."""
+
+    shapes: Floats
+    points: Ints
+
+    def only(self, rows: np.ndarray) -> "_Pool":
+        return _Pool(self.shapes[rows], self.points[rows])
+
+
+def propose(segmentation: Segmentation, order: Ints, seed: int, progress: Progress) -> None:
+    cloud, owner = segmentation.cloud, segmentation.claims.owner
+    random = np.random.default_rng(seed)
+    band = segmentation.trust.band(Region(plane.estimate(draw(cloud, cloud.start[:-1], 3)), segmentation.trust.scatter))
+    smallest = max(2 * FEWEST_POINTS, _SMALLEST_SHARE * len(owner))
+    pool = _Pool(np.empty((0, ROW_WIDTH)), np.empty(0, np.int32))
+    spent = np.zeros(len(owner), bool)  # points of candidates that proved unsound
+    draws = 0.0
+    while len(free := np.flatnonzero((owner == FREE) & ~spent).astype(np.int32)) >= smallest:
+        progress(1 - len(free) / len(owner), "Drawing shapes")
+        fresh = _draw_candidates(cloud, free, random, band)
+        pool = pool.only((owner[pool.points] == FREE) & ~spent[pool.points])
+        pool = _Pool(np.vstack([pool.shapes, fresh.shapes]), np.append(pool.points, fresh.points))
+        pool, draws = _best_first(cloud, pool, free, random, band), draws + _DRAWS
+        least, left = max(_surely_found(len(free), draws), smallest), len(free)
+        for row, point in enumerate(pool.points.tolist()):
+            if owner[point] != FREE or spent[point]:
+                continue
+            grown = _extract(segmentation, shape_in(pool.shapes, row), cloud.cell_of[point].item(), band, least)
+            if not grown:
+                continue
+            if is_sound(segmentation, grown.region, grown.members) and not is_tile(segmentation, grown):
+                segmentation.add(grown.region, grown.members)
+            spent[grown.members] = True
+            left -= len(grown.members)
+        if left == len(free) and least == smallest:
+            return
+        draws *= max(left, 0) / len(free)  # those made at the points now taken say nothing about the rest
+
+
+def _levels(count: int) -> int:
+    return max(math.ceil(math.log2(count / 32) / 2), 1)
+
+
+def _surely_found(free: int, draws: float) -> float:
+    """The size of a surface that so many draws miss only by _MISS_CHANCE, if one level's draws suit it half the time."""
+    return -math.log(_MISS_CHANCE) * free * _levels(free) * 2 / draws
+
+
+def _draw_candidates(cloud: Cloud, free: Ints, random: np.random.Generator, band: float) -> _Pool:
+    """Points are in the order of the tree, so a window of them stands for an octree cell of some level."""
+    firsts = random.integers(len(free), size=(_DRAWS, 1))
+    windows = 48 * 4 ** random.integers(_levels(len(free)), size=(_DRAWS, 1))
+    starts = np.clip(firsts - windows // 2, 0, np.maximum(len(free) - windows, 0))
+    others = starts + random.integers(np.minimum(windows, len(free)), size=(_DRAWS, _DRAWN_POINTS - 1))
+    drawn = free[np.hstack([firsts, others])]
+    shapes, valid = np.empty((_DRAWS * KIND_COUNT, ROW_WIDTH)), np.zeros(_DRAWS * KIND_COUNT, bool)
+    _construct(cloud, drawn, band, shapes, valid)
+    return _Pool(shapes, np.repeat(drawn[:, 0], KIND_COUNT)).only(valid)
+
+
+@kernel
+def _construct(cloud: Cloud, drawn: Ints, band: float, shapes: Floats, valid: np.ndarray) -> None:
+    """Each draw gives a shape of every kind, up to the first that all its points and normals agree with."""
+    for i in range(len(drawn)):
+        sample = draw(cloud, drawn[i], _DRAWN_POINTS)
+        straight, revolved = axes.across_normals(sample), axes.met_by_normals(sample)
+        origin = axes.located_by_normals(sample, revolved)
+        for shape in (
+            plane.estimate(sample),
+            cylinder.about(sample, axes.located_by_normals(sample, straight), straight),
+            sphere.estimate(sample),
+            cone.about(sample, origin, revolved),
+            torus.about(sample, origin, revolved),
+        ):
+            store(shapes, i * KIND_COUNT + shape.kind, shape)
+            valid[i * KIND_COUNT + shape.kind] = is_proper(shape) and _score(shape, sample, 2 * band) == _DRAWN_POINTS
+
+
+@lean_kernel
+def _score(shape: Shape, sample: Sample, band: float) -> int:
+    count = 0
+    for i in range(size(sample)):
+        point = position(sample, i)
+        close = abs(distance(shape, point)) * sample[PRECISION, i] <= band
+        count += close & (abs(dot(normal(shape, point), rough_normal(sample, i))) >= _ALIGNED)
+    return count
+
+
+@lean_kernel
+def _score_all(shapes: Floats, sample: Sample, band: float, scores: Floats) -> None:
+    for i in range(len(shapes)):
+        scores[i] = _score(load(shapes, i), sample, band)
+
+
+def _best_first(cloud: Cloud, pool: _Pool, free: Ints, random: np.random.Generator, band: float) -> _Pool:
+    for count, kept in _SUBSETS:
+        scores = np.empty(len(pool.points))
+        _score_all(pool.shapes, draw(cloud, random.choice(free, count), count), band, scores)
+        pool = pool.only(np.argsort(-scores, kind="stable")[:kept])
+    return pool
+
+
+def _extract(segmentation: Segmentation, shape: Shape, cell: int, band: float, least: float) -> Grown | None:
+    """The candidate's connected points after least-squares refits, if there are at least `least`."""
+    cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
+    region, before = Region(shape, trust.scatter), 0
+    for refits in range(12):
+        count, misses = flood(cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points))
+        if count < (FEWEST_POINTS if refits < 2 else least / 2):
+            return None
+        if refits > 2 and count < 1.05 * before:
+            break
+        sample, before = draw(cloud, claims.members[:count], 256), count
+        if refits == 1 or region.scatter > 1.2 * trust.scatter:
+            region.shape, region.scatter, _ = choose(sample, region.shape, trust.warp)
+        else:
+            region.shape, region.scatter = refine(region.shape, sample, 5)
+    return Grown(region, claims.members[:count], misses) if count >= least else None
