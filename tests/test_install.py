@@ -20,27 +20,22 @@ EXAMPLE = ROOT / "examples" / "plate.ply"
 KINDS = {"plane", "sphere", "cylinder", "cone", "torus"}
 UV = (sys.executable, "-m", "uv")
 
-INSTALL_ZIP = """
-import sys
-import bpy
-
-bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
-bpy.ops.wm.save_userpref()
-"""
 USE_EXTENSION = """
 import sys
 import bpy
 
+archive, scan = sys.argv[1:]
+bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 assert "bl_ext.user_default.primitiva" in bpy.context.preferences.addons
 assert not {"numba", "scipy"} & sys.modules.keys()
 bpy.ops.wm.read_homefile(use_empty=True)
-bpy.ops.wm.ply_import(filepath=sys.argv[1])
+bpy.ops.wm.ply_import(filepath=scan)
 assert bpy.ops.primitiva.detect() == {"FINISHED"}
 assert len(bpy.data.objects) > 20
 
 from bl_ext.user_default import primitiva
 
-primitiva.detect(sys.argv[1]).save("plate.json")
+primitiva.detect(scan).save("plate.json")
 """
 
 
@@ -92,6 +87,5 @@ def test_zip_runs_on_its_own_wheels_and_blenders_oldest_numpy(run, install, tmp_
     assert "numpy" not in wheels
 
     python = install(f"bpy=={version('bpy')}", f"numpy=={build_extension.NUMPY[this_python()]}") / "python"
-    run(python, "-c", INSTALL_ZIP, archive)
-    run(python, "-c", USE_EXTENSION, EXAMPLE)
+    run(python, "-c", USE_EXTENSION, archive, EXAMPLE)
     assert kinds_in(tmp_path / "plate.json") == KINDS
