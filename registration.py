@@ -1,5 +1,9 @@
 """Enabling and disabling the extension. Enabling imports neither numpy, numba nor scipy."""
 
+# Blender's stubs declare no result for the functions that make properties and commands.
+# mypy: disable-error-code="func-returns-value"
+
+import atexit
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,7 +13,7 @@ import bpy
 
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
-from .operators.properties import PrimitivaSettings
+from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.primitive import PRIMITIVA_PT_primitive
@@ -27,12 +31,16 @@ def register() -> None:
         for cls in CLASSES:
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        bpy.types.Scene.primitiva = bpy.props.PointerProperty(type=PrimitivaSettings)
-        stack.callback(delattr, bpy.types.Scene, "primitiva")
+        setattr(bpy.types.Scene, SETTINGS, bpy.props.PointerProperty(type=PrimitivaSettings))
+        stack.callback(delattr, bpy.types.Scene, SETTINGS)
         for event, handler in HANDLERS.items():
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)
-        stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
+        if bpy.app.binary_path:
+            stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
+        else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it
+            atexit.register(unregister)
+            stack.callback(atexit.unregister, unregister)
         _default_cache_folder(stack)
         stack.callback(RUNNER.forget)
         stack.callback(RUNNER.stop)

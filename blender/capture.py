@@ -3,16 +3,19 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object, PointCloud
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from . import arrays
 from .units import scene_units
+
+_BLOCK = 16_384  # rows that are converted and transformed together, while they are in the cache
 
 
 @dataclass
@@ -83,7 +86,7 @@ def _geometries(objects: Collection[Object]) -> list[_Geometry]:
 
 
 def _read(data: Mesh | PointCloud) -> _Geometry:
-    normal = data.attributes.get("normal")
+    normal: Any = data.attributes.get("normal")
     has_normals = normal and (normal.data_type, normal.domain) == ("FLOAT_VECTOR", "POINT")
     normals = arrays.read_attribute(data, "normal") if has_normals else None
     if isinstance(data, Mesh) and data.polygons:
@@ -93,9 +96,7 @@ def _read(data: Mesh | PointCloud) -> _Geometry:
 
 def _placed(geometry: _Geometry, matrix: NDArray[np.float64]) -> Capture:
     linear = matrix[:3, :3]
-    part = Capture(_mapped(geometry.points, linear))
-    if matrix[:3, 3].any():
-        part.points += matrix[:3, 3]
+    part = Capture(_mapped(geometry.points, linear, matrix[:3, 3]))
     if geometry.normals is not None:
         part.normals = _unit(_mapped(geometry.normals, np.linalg.pinv(linear).T))
     if len(geometry.faces):
@@ -105,11 +106,14 @@ def _placed(geometry: _Geometry, matrix: NDArray[np.float64]) -> Capture:
     return part
 
 
-def _mapped(vectors: NDArray[np.float32], linear: NDArray[np.float64]) -> NDArray[np.float64]:
-    if np.array_equal(linear, np.eye(3)):
-        return vectors.astype(np.float64)
+def _mapped(vectors: NDArray[np.float32], linear: NDArray[np.float64], shift: ArrayLike = 0.0) -> NDArray[np.float64]:
+    mapped = np.empty(vectors.shape)
     with np.errstate(invalid="ignore"):  # rows that are not finite stay so
-        return vectors.astype(np.float64) @ linear.T
+        for start in range(0, len(vectors), _BLOCK):
+            block = np.matmul(vectors[start : start + _BLOCK], linear.T, out=mapped[start : start + _BLOCK])
+            if np.any(shift):
+                block += shift
+    return mapped
 
 
 def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,9 +25,11 @@ def _dots(graph: Graph, given: dict[str, Wire]) -> Wire:
     label = graph.wire("GeometryNodeInputNamedAttribute", {"Name": LABEL}, data_type="INT")
     unassigned = len(palette.COLORS) - 1
     color = label.math("MODULO", unassigned)  # -1 stays -1
+    points = graph.wire("GeometryNodeMeshToPoints", {0: given["Geometry"], "Radius": given["Radius"]})
+    split = graph.wires("GeometryNodeSplitToInstances", {0: points, "Group ID": color})
     clouds = []
     for index in range(len(palette.COLORS)):
-        chosen = color.math("COMPARE", -1 if index == unassigned else index, 0.5)
-        cloud = graph.wire("GeometryNodeMeshToPoints", {0: given["Geometry"], 1: chosen, "Radius": given["Radius"]})
+        chosen = split["Group ID"].math("COMPARE", -1 if index == unassigned else index, 0.5)
+        cloud = graph.wire("GeometryNodeSeparateGeometry", {0: split["Instances"], 1: chosen}, domain="INSTANCE")
         clouds.append(graph.wire("GeometryNodeSetMaterial", {0: cloud, "Material": palette.material(index)}))
-    return graph.join(clouds, "GeometryNodeGeometryToInstance")
+    return graph.join(clouds)

@@ -105,7 +105,7 @@ def thinned_rows(points: NDArray[np.float64], most: int) -> NDArray[np.intp]:
     rows = np.arange(min(most, len(points)))
     if len(points) > most:
         rows = ((rows + np.random.default_rng(0).random(most)) * (len(points) / most)).astype(np.intp)
-    return rows[np.isfinite(points.take(rows, axis=0) @ np.ones(3))]
+    return rows[np.isfinite(np.einsum("ij->i", points.take(rows, axis=0)))]
 
 
 def _size(points: NDArray[np.float64]) -> float:

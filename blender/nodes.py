@@ -89,9 +89,8 @@ class Graph:
     def math(self, operation: str, *operands: Wire | float) -> Wire:
         return self.wire("ShaderNodeMath", dict(enumerate(operands)), operation=operation)
 
-    def join(self, geometries: list[Wire], kind: str = "GeometryNodeJoinGeometry") -> Wire:
-        """Feed several geometries to a node that takes many."""
-        node = self.node(kind, {0: geometries[-1]})
+    def join(self, geometries: list[Wire]) -> Wire:
+        node = self.node("GeometryNodeJoinGeometry", {0: geometries[-1]})
         for geometry in geometries[:-1]:
             self.group.links.new(geometry.socket, node.inputs[0])
         return Wire(self, node.outputs[0])

@@ -10,6 +10,7 @@ from bpy.types import Context, Event, Object, Operator
 from ..blender import records
 from ..errors import PrimitivaError
 from ..options import Option
+from .properties import settings_of
 from .runner import RUNNER
 from .status import clear_progress, show_progress
 
@@ -71,7 +72,7 @@ class JobOperator(Operator):
     def invoke(self, context: Context, event: Event) -> Status:
         for option in self.declared:
             if not self.properties.is_property_set(option.name):
-                setattr(self, option.name, getattr(context.scene.primitiva, option.name))
+                setattr(self, option.name, getattr(settings_of(context), option.name))
         return self._reporting(self._start, context)
 
     def modal(self, context: Context, event: Event) -> Status:
@@ -105,7 +106,7 @@ class JobOperator(Operator):
         self.build(context, source, job, RUNNER.run(job, in_worker=redoing and not bpy.app.background))
         if redoing:  # so that the next click starts from what was chosen in the redo panel
             for option in self.declared:
-                setattr(context.scene.primitiva, option.name, getattr(self, option.name))
+                setattr(settings_of(context), option.name, getattr(self, option.name))
         return {"FINISHED"}
 
     def _start(self, context: Context) -> Status:

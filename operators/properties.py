@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
-from bpy.types import PropertyGroup
+from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
 from ..options import DETECT, Option
 
+SETTINGS = "primitiva"  # the name of the scene's property
 _ACRONYMS = {"ransac": "RANSAC"}
 
 
@@ -56,3 +57,7 @@ def _property(option: Option, flags: set[Any]) -> Any:
 @with_options(DETECT)
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
+
+
+def settings_of(context: Context) -> Any:
+    return getattr(context.scene, SETTINGS)

@@ -6,6 +6,7 @@ from ..blender import records
 from ..blender.units import length_text
 from ..operators.detect import PRIMITIVA_OT_detect, draw_options
 from ..operators.job_operator import active_source, obstacle
+from ..operators.properties import settings_of
 from .sidebar import SidebarPanel, fact, paragraph
 
 
@@ -13,7 +14,7 @@ class PRIMITIVA_PT_detect(SidebarPanel):
     bl_label = "Detect"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.scene.primitiva
+        layout, settings = self.layout, settings_of(context)
         layout.use_property_split, layout.use_property_decorate = True, False
         button = layout.row()
         button.scale_y = 1.6
@@ -34,7 +35,7 @@ class PRIMITIVA_PT_options(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        draw_options(self.layout, context.scene.primitiva)
+        draw_options(self.layout, settings_of(context))
 
 
 def _draw_result(layout: UILayout, context: Context, root: Object) -> None:

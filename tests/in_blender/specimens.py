@@ -130,6 +130,4 @@ def inventory():
     """The names of all data-blocks and attributes."""
     kinds = ("collections", "materials", "meshes", "node_groups", "objects", "scenes")
     names = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
-    return names | {
-        mesh.name: sorted(one for one in mesh.attributes.keys() if one[0] != ".") for mesh in bpy.data.meshes
-    }  # noqa: SIM118
+    return names | {mesh.name: {one.name for one in mesh.attributes if not one.is_internal} for mesh in bpy.data.meshes}

@@ -17,7 +17,7 @@ before, start = set(sys.modules), time.thread_time()
 import primitiva
 primitiva.register()
 print(json.dumps([time.thread_time() - start, sorted(set(sys.modules) - before)]))
-primitiva.unregister()
+bpy.ops.wm.read_homefile(use_empty=True)
 """
 
 
@@ -28,8 +28,10 @@ def traces():
     return sorted(name for name in names if "primitiva" in name.lower() or name == "detect")
 
 
-def test_enabling_is_quick_and_imports_nothing_heavy():
-    output = subprocess.check_output([sys.executable, "-P", "-c", ENABLE], env=python_environment(), text=True)
+def test_enabling_is_quick_imports_nothing_heavy_and_lets_python_exit():
+    output = subprocess.check_output(
+        [sys.executable, "-P", "-c", ENABLE], env=python_environment(), text=True, timeout=60
+    )
     seconds, modules = json.loads(next(line for line in output.splitlines() if line.startswith("[")))
     assert not {"numba", "numpy", "scipy"} & set(modules)
     assert seconds < 0.05
