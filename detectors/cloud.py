@@ -163,7 +163,7 @@ def _measure_chunk(cloud: Cloud, first: int) -> None:
         cloud.roughness[cell], cloud.spacing[cell] = math.sqrt(variances[2]), spacing
         # The closer points are along a scan line, or by chance, the farther apart they are the other way.
         across = spacing * spacing / _nearest_distance(cloud.points, cloud.start[cell], cloud.start[cell + 1])
-        cloud.gap[cell] = max(1.9 * spacing, min(1.7 * across, 1.5 * cloud.reach[cell]))
+        cloud.gap[cell] = max(1.9 * spacing, min(2.1 * across, 1.5 * cloud.reach[cell]))
 
 
 @formula

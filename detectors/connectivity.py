@@ -1,4 +1,4 @@
-"""Which points of a label hang together, and which labels touch."""
+"""Which points of a label hang together."""
 
 from itertools import pairwise
 
@@ -12,11 +12,14 @@ from .labelling import SLOTS, Pieces, pieces_of, slot_of
 from .vectors import row, squared_distance
 
 
-def components(cloud: Cloud, owner: Ints) -> tuple[Ints, Ints, Ints]:
-    """Each point's connected component of its label, or FREE; and each component's size and label."""
+def components(cloud: Cloud, owner: Ints, gaps: float) -> tuple[Ints, Ints, Ints]:
+    """Each point's connected component of its label, or FREE; and each component's size and label.
+
+    Points are connected across this many of their cell's gaps.
+    """
     pieces = pieces_of(cloud, owner)
     component, (sizes, labels) = np.empty_like(owner), np.zeros((2, len(pieces.label)), np.int32)
-    count = _connect(cloud, owner, pieces, np.arange(len(pieces.label), dtype=np.int32), component, sizes, labels)
+    count = _connect(cloud, owner, gaps, pieces, np.arange(len(pieces.label), dtype=np.int32), component, sizes, labels)
     return component, sizes[:count], labels[:count]
 
 
@@ -29,8 +32,7 @@ def _root(parent: Ints, piece: int) -> int:
 
 
 @formula
-def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int) -> bool:
-    gap = max(cloud.gap[cell], cloud.gap[other])
+def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int, gap: float) -> bool:
     for i in span(cloud, cell):
         if owner[i] == label:
             for j in span(cloud, other):
@@ -40,7 +42,7 @@ def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int) -> bool
 
 
 @lean_kernel
-def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
+def _connect(cloud: Cloud, owner: Ints, gaps: float, pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
     for slot in range(LINKS):  # nearest links first: they join most pieces, and their test ends soonest
         for cell in range(len(cloud.centers)):
             other = cloud.links[cell, slot]
@@ -51,7 +53,7 @@ def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component:
                 twin = slot_of(pieces.label, other, label)
                 if twin >= 0 and pieces.label[twin] == label:
                     a, b = _root(parent, piece), _root(parent, twin)
-                    if a != b and _touch(cloud, owner, label, cell, other):
+                    if a != b and _touch(cloud, owner, label, cell, other, gaps * max(cloud.gap[cell], cloud.gap[other])):
                         parent[max(a, b)] = min(a, b)
     count = 0
     for piece in range(len(parent)):  # a parent comes before its children, so each can become its component's number
@@ -64,36 +66,6 @@ def _connect(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, component:
     for i in range(len(owner)):
         piece = slot_of(pieces.label, cloud.cell_of[i], owner[i])
         component[i] = FREE if owner[i] == FREE or piece < 0 else parent[piece]
-    return count
-
-
-def contacts(cloud: Cloud, owner: Ints) -> Ints:
-    """Rows of (label, higher label, cell) for each cell in or beside which two labels meet."""
-    found = np.empty((len(cloud.centers) * 8, 3), np.int32)
-    return found[: _list_contacts(cloud, pieces_of(cloud, owner), found)]
-
-
-@lean_kernel
-def _list_contacts(cloud: Cloud, pieces: Pieces, found: Ints) -> int:
-    count = 0
-    for cell in range(len(cloud.centers)):
-        first = count
-        for own in range(cell * SLOTS, (cell + 1) * SLOTS):
-            low = pieces.label[own]
-            if low == FREE:
-                break
-            for slot in range(-1, LINKS // 2):
-                other = near(cloud, cell, slot)
-                for piece in range(other * SLOTS, (other + 1) * SLOTS):
-                    high = pieces.label[piece]
-                    if other < 0 or high == FREE:
-                        break
-                    new = high > low and count < len(found)
-                    for known in range(first, count):
-                        new &= found[known, 0] != low or found[known, 1] != high
-                    if new:
-                        found[count, 0], found[count, 1], found[count, 2] = low, high, cell
-                        count += 1
     return count
 
 

@@ -1,8 +1,9 @@
 """What every method's regions go through, until each is one connected piece of one surface."""
 
+from .borders import find_borders
 from .fitting import refine
 from .flooding import draw
-from .merging import borders, dissolve, merge
+from .merging import dissolve, merge
 from .regions import Segmentation
 from .seeds import FEWEST_POINTS
 from .selection import choose
@@ -33,8 +34,7 @@ def improve(segmentation: Segmentation) -> None:
     segmentation.relabel()
     split_creases(segmentation)
     refit(segmentation)
-    merge(segmentation, borders(segmentation))
-    dissolve(segmentation, borders(segmentation))
+    dissolve(segmentation, merge(segmentation, find_borders(segmentation)))
     segmentation.relabel()
     split_apart(segmentation)
     refit(segmentation)

@@ -20,7 +20,7 @@ class Grown(NamedTuple):
     misses: int  # points just outside its band, where a smooth surface peels away from it
 
 
-def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float]) -> Grown | None:
+def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float], largest: float = math.inf) -> Grown | None:
     """Each stage at most triples the region, since a fit cannot be trusted far beyond its points."""
     cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
     most, before = _FIRST_STAGE, 0
@@ -30,7 +30,7 @@ def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[
         if count < FEWEST_POINTS:
             return None
         stalled = count < min(most, 1.1 * before)
-        if stage == _STAGES or (stalled and count < 1.3 * region.chosen_from):
+        if stage == _STAGES or before >= largest or (stalled and count < 1.3 * region.chosen_from):
             break
         sample = draw(cloud, claims.members[:count], _SAMPLE_POINTS)
         region.shape, region.scatter = refine(region.shape, sample, 4)
@@ -42,5 +42,5 @@ def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[
             return None
         if sheet := one_sheet(region.shape, region.scatter, sample):
             region, count = Region(*sheet), count // 4
-        before, most = count, max(most, (3 if count < 2000 else 6) * count)
+        before, most = count, int(min(max(most, (3 if count < 2000 else 6) * count), largest))
     return Grown(region, claims.members[:count], misses)

@@ -1,67 +1,43 @@
 """Moves that leave fewer regions: merge two that are one surface, and dissolve one that its neighbours explain."""
 
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 
 from .arrays import Floats, Ints
+from .borders import Borders
 from .cloud import Cloud
 from .compiled import lean_kernel
-from .connectivity import contacts
 from .fitting import refine
 from .flooding import INLIER_SIGMAS, draw
 from .regions import Region, Segmentation
-from .samples import PRECISION, Sample
+from .samples import FLOOR, Sample
 from .selection import PRICES, choose, cost, explains, misfit, turn_between
-from .shapes.kinds import distance, is_proper, normal, residuals
-from .shapes.shape import PLANE, Shape, load
-from .vectors import along, dot, row
+from .shapes.kinds import distance, is_proper, normal, residuals, tightest_radius
+from .shapes.shape import PLANE, Shape
+from .vectors import row
 
 _REGION_PRICE = 30.0  # in squared sigmas, on top of the price of its kind
+_DEEPEST_WARP = 40.0  # in sigmas
 _SAMPLE_POINTS = 200
 
 
-class Border(NamedTuple):
-    """Where two regions meet."""
-
-    a: int
-    b: int
-    smooth: float  # the share of it where their normals agree
-    step: float  # the mean distance between the two shapes along it, in noise sigmas
-
-
-def borders(segmentation: Segmentation) -> list[Border]:
-    found, count = contacts(segmentation.cloud, segmentation.claims.owner), len(segmentation.regions)
-    smooth, steps = np.empty((2, len(found)))
-    _compare(segmentation.cloud, segmentation.shape_table(), found, smooth, steps)
-    pairs, pair_of, lengths = np.unique(found[:, 0] * np.int64(count) + found[:, 1], return_inverse=True, return_counts=True)
-    means = [(np.bincount(pair_of, values) / lengths).tolist() for values in (smooth, steps)]
-    return [Border(*divmod(pair, count), *rest) for pair, *rest in zip(pairs.tolist(), *means, strict=True)]
-
-
-@lean_kernel
-def _compare(cloud: Cloud, shapes: Floats, found: Ints, smooth: Floats, steps: Floats) -> None:
-    for i in range(len(found)):
-        a, b, cell = load(shapes, found[i, 0]), load(shapes, found[i, 1]), found[i, 2]
-        center = row(cloud.centers, cell)
-        foot = along(center, normal(a, center), -distance(a, center))
-        step = abs(distance(b, foot))
-        smooth[i] = abs(dot(normal(a, center), normal(b, center))) > 0.9 and step < cloud.reach[cell]
-        steps[i] = step / cloud.noise[cell]
-
-
-def merge(segmentation: Segmentation, shared: list[Border]) -> None:
+def merge(segmentation: Segmentation, borders: Borders) -> Borders:
+    """Join neighbours that meet smoothly and are one surface, the largest first. Returns the borders that remain."""
     regions, members = segmentation.regions, segmentation.members()
-    labels = np.arange(len(regions))
+    labels, sizes = np.arange(len(regions)), np.array([len(own) for own in members])
+    smooth = borders.pairs[borders.smooth >= 0.5 * borders.length]
+    across = _across_silhouettes(segmentation, members, borders) if segmentation.trust.warp else set()
+    smooth = np.array([*smooth, *sorted(across)], int).reshape(-1, 2)
     refused = set()
-    smooth = [border for border in shared if border.smooth >= 0.5]
-    for border in sorted(smooth, key=lambda border: -max(len(members[border.a]), len(members[border.b]))):
-        large, small = sorted((int(labels[border.a]), int(labels[border.b])), key=lambda label: -len(members[label]))
+    for a, b in smooth[np.argsort(-sizes[smooth].max(axis=1), kind="stable")].tolist():
+        large, small = sorted((int(labels[a]), int(labels[b])), key=lambda label: -len(members[label]))
         attempt = (large, small, len(members[large]), len(members[small]))
         if large == small or attempt in refused or regions[large].settled or regions[small].settled:
             continue
-        pair = _Pair(segmentation, regions[large], regions[small], members[large], members[small])
-        if region := pair.as_one_shape() or pair.as_one_warped_surface(border.step):
+        step = 0.0 if (a, b) in across else borders.step_between(labels, large, small)
+        if step < _DEEPEST_WARP and (region := _Pair(segmentation, (large, small), members, step).joined()):
+            region.two_sided = (a, b) in across or regions[large].two_sided
             regions[large], members[large] = region, np.concatenate([members[large], members[small]])
             labels[labels == small] = large
         else:
@@ -69,53 +45,96 @@ def merge(segmentation: Segmentation, shared: list[Border]) -> None:
     kept, new_labels = np.unique(labels, return_inverse=True)
     if len(kept) < len(regions):
         segmentation.renumber(new_labels, [regions[label] for label in kept])
+    return borders._replace(pairs=new_labels[borders.pairs])
+
+
+def _across_silhouettes(segmentation: Segmentation, members: list[Ints], borders: Borders) -> set[tuple[int, int]]:
+    """Pairs that may be the near and far sides of a mug. A sensor garbles the silhouettes between them into scraps."""
+    shapes, sizes = [region.shape for region in segmentation.regions], [len(own) for own in members]
+    around = borders.neighbours(len(shapes))
+
+    @cache
+    def facing(label: int) -> Floats:
+        points = draw(segmentation.cloud, members[label], 16)[:3].T.tolist()
+        return np.mean([normal(shapes[label], point) for point in points], axis=0)
+
+    return {
+        (a, b)
+        for a, shape in enumerate(shapes)
+        if shape.kind != PLANE
+        for b in around[a].union(*(around[scrap] for scrap in around[a] if 4 * sizes[scrap] < sizes[a]))
+        if a < b
+        and 0.7 < tightest_radius(shapes[b]) / tightest_radius(shape) < 1 / 0.7
+        and 0.1 < sizes[b] / sizes[a] < 10
+        and facing(a) @ facing(b) < -0.3
+    }
 
 
 class _Pair:
     """A region and a smaller one beside it."""
 
-    def __init__(self, segmentation: Segmentation, large: Region, small: Region, large_members: Ints, small_members: Ints) -> None:
+    def __init__(self, segmentation: Segmentation, labels: tuple[int, int], members: list[Ints], step: float) -> None:
         self.cloud, self.trust = segmentation.cloud, segmentation.trust
-        self.large, self.small, self.small_members = large, small, small_members
-        self.share = len(small_members) / len(large_members)
-        self.large_sample = draw(self.cloud, large_members, _SAMPLE_POINTS)
-        self.small_sample = draw(self.cloud, small_members, _SAMPLE_POINTS)
+        self.large, self.small = (segmentation.regions[label] for label in labels)
+        self.members = [members[label] for label in labels]
+        self.large_sample, self.small_sample = (draw(self.cloud, own, _SAMPLE_POINTS) for own in self.members)
+        self.share = len(self.members[1]) / len(self.members[0])
+        # A warp bends a surface but leaves no step in it, except where a small layer from another station lies on it.
+        self.warp = self.trust.warp * (step < (6 if self.share < 0.1 else 3.5) * self.trust.scatter**0.5)
 
-    def _both(self) -> Sample:
-        few = draw(self.cloud, self.small_members, max(30, round(_SAMPLE_POINTS * self.share)))
-        return np.concatenate([self.large_sample, few], axis=1)
+    def joined(self) -> Region | None:
+        region = self._as_one_shape() or self._as_one_warped_surface()
+        if region and self.trust.warp and not self.trust.fixed_band:
+            for own in self.members[1:] if region is self.large else self.members:
+                _widen_noise(self.cloud, region.shape, own, 0.9 * self.trust.outer_band(region))
+        return region
 
-    def _stands_for_both(self, shape: Shape) -> bool:
-        saved = PRICES[self.large.shape.kind] + PRICES[self.small.shape.kind] + _REGION_PRICE - PRICES[shape.kind]
-        warp = self.trust.warp
-        return is_proper(shape) and all(
-            explains(shape, region.shape, sample, region.scatter, saved, warp, 1 + warp / 2)
-            for region, sample in ((self.small, self.small_sample), (self.large, self.large_sample))
-        )
-
-    def as_one_shape(self) -> Region | None:
+    def _as_one_shape(self) -> Region | None:
         if self._stands_for_both(self.large.shape):
             return self.large
         if self.share < 0.02:
             return None
-        shape, scatter = refine(self.large.shape, self._both(), 6)
+        shape, scatter = self._refitted()
         if not self._stands_for_both(shape):
             shape, scatter, _ = choose(self._both(), shape, self.trust.warp)
-            if not self._stands_for_both(shape):
-                return None
-        return Region(shape, scatter)
+        return Region(shape, scatter) if self._stands_for_both(shape) else None
 
-    def as_one_warped_surface(self, step: float) -> Region | None:
+    def _as_one_warped_surface(self) -> Region | None:
         """Two pieces that meet with no step and hardly a bend. The smaller the piece, the more it may curl."""
-        small = self.share < 0.1
-        most_turn = self.trust.warp * (14 if small and self.large.shape.kind == PLANE else 8 if small else 4)
-        most_step = self.trust.outer_band(self.large) if small else 0.7 * self.trust.band(self.large)
-        if step > most_step or turn_between(self.large.shape, self.small.shape, self.small_sample) >= most_turn:
+        large, trust, minor = self.large, self.trust, self.share < 0.1
+        most_turn = self.warp * (14 if minor and large.shape.kind == PLANE else 8 if minor else 4)
+        if (
+            turn_between(large.shape, self.small.shape, self.small_sample) >= most_turn
+            or np.median(np.abs(residuals(large.shape, self.small_sample))) > _DEEPEST_WARP * trust.scatter
+        ):
             return None
-        region = self.large if small else Region(*refine(self.large.shape, self._both(), 6))
-        if not self.trust.fixed_band:
-            _widen_noise(self.cloud, region.shape, self.small_members, self.trust.band(region))
-        return region
+        return large if minor else Region(*self._refitted())
+
+    def _both(self) -> Sample:
+        few = draw(self.cloud, self.members[1], max(30, round(_SAMPLE_POINTS * self.share)))
+        return np.concatenate([self.large_sample, few], axis=1)
+
+    def _refitted(self) -> tuple[Shape, float]:
+        """The large shape fitted to both. At its own scatter, a robust fit would ignore the small region."""
+        both = self._both()
+        lenient = both.copy()
+        lenient[FLOOR] = 4 * self.large.scatter
+        return refine(refine(self.large.shape, lenient, 4)[0], both, 2)
+
+    def _stands_for_both(self, shape: Shape) -> bool:
+        saved = PRICES[self.large.shape.kind] + PRICES[self.small.shape.kind] + _REGION_PRICE - PRICES[shape.kind]
+        return (
+            is_proper(shape)
+            and self._stands_for(shape, self.small, self.small_sample, saved, 2.5)
+            and self._stands_for(shape, self.large, self.large_sample, saved, 0.8)
+        )
+
+    def _stands_for(self, shape: Shape, region: Region, sample: Sample, saved: float, bent_by_warp: float) -> bool:
+        """Two shapes on one surface have shared out its noise, so fitting as well as usual is enough."""
+        usual, warp, count = self.trust.scatter, self.warp, sample.shape[1]
+        if region.scatter > usual / 2 and misfit(shape, sample, usual) <= 1.2 * count:
+            return True
+        return explains(shape, region.shape, sample, region.scatter, saved + bent_by_warp * warp * count, warp, 1 + warp / 2)
 
 
 @lean_kernel
@@ -126,13 +145,10 @@ def _widen_noise(cloud: Cloud, shape: Shape, members: Ints, band: float) -> None
         cloud.noise[cell] = max(cloud.noise[cell], abs(distance(shape, row(cloud.points, point))) / band)
 
 
-def dissolve(segmentation: Segmentation, shared: list[Border]) -> None:
+def dissolve(segmentation: Segmentation, borders: Borders) -> None:
     """Free the regions whose points lie on their neighbours, such as a false fillet along a noisy edge."""
     regions, members, trust = segmentation.regions, segmentation.members(), segmentation.trust
-    around: list[list[int]] = [[] for _ in regions]
-    for border in shared:
-        around[border.a].append(border.b)
-        around[border.b].append(border.a)
+    around = borders.neighbours(len(regions))
     kept = [True] * len(regions)
     for label in sorted(range(len(regions)), key=lambda label: len(members[label])):
         region, count = regions[label], len(members[label])

@@ -19,6 +19,8 @@ class Region:
     scatter: float  # of its points, where 1 is the noise within a small patch
     runner_up: int = NO_KIND
     chosen_from: int = 0  # how many points it had when its kind was chosen
+    orderly: bool = False  # the normals of its cells bear it out
+    two_sided: bool = False  # its near and far sides count as one piece
     settled: bool = False  # it rests on more than its own points, so no move may judge it by them
 
 
@@ -38,7 +40,7 @@ class Trust:
         """
         if self.fixed_band:
             return INLIER_SIGMAS
-        most = self.scatter * (1.3 + self.warp * (2.0 if region.shape.kind == PLANE else 0.6))
+        most = self.scatter * (1.3 + self.warp * (1.0 if region.shape.kind == PLANE else 0.6))
         return INLIER_SIGMAS * min(max(region.scatter, min(self.scatter, 4 * region.scatter)), most)
 
     def outer_band(self, region: Region) -> float:

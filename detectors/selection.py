@@ -52,7 +52,7 @@ def explains(plain: Shape, fitted: Shape, sample: Sample, scatter: float, price:
     turning the normals further than a warp does, or by lying more than `depth` sigmas deeper.
     """
     count = sample.shape[1]
-    if misfit(plain, sample, scatter) - misfit(fitted, sample, scatter) <= price + 0.3 * warp * count:
+    if misfit(plain, sample, scatter) - misfit(fitted, sample, scatter) <= price:
         return True
     deep = depth * scatter
     return turn_between(plain, fitted, sample) <= 2 + 2 * warp and misfit(plain, sample, deep) - misfit(fitted, sample, deep) <= count
@@ -83,10 +83,11 @@ def choose(sample: Sample, known: Shape, warp: float) -> tuple[Shape, float, int
     least = min(scatters)
     scores = {kind: misfit(shape, sample, least) + PRICES[kind] for kind, shape in shapes.items()}
     best = min(scores, key=scores.__getitem__)
+    forgiven = 0.4 * warp * sample.shape[1]  # more freedom always follows a warp a little better
     chosen = next(
         kind
         for kind, shape in shapes.items()
-        if kind == best or explains(shape, shapes[best], sample, least, PRICES[best] - PRICES[kind], warp, 1 + 7 * warp)
+        if kind == best or explains(shape, shapes[best], sample, least, PRICES[best] - PRICES[kind] + forgiven, warp, 1 + 7 * warp)
     )
     rivals = [kind for kind in scores if kind != chosen and scores[kind] < scores[chosen] + _CLOSE_CALL]
     return shapes[chosen], scatters[chosen], min(rivals, key=scores.__getitem__, default=NO_KIND)

@@ -2,42 +2,73 @@
 
 import math
 
-from .arrays import Ints
-from .compiled import lean_kernel
-from .flooding import AGREEMENT, INLIER_SIGMAS, draw
+import numpy as np
+
+from .arrays import Flags, Ints
+from .cloud import Cloud, span
+from .compiled import kernel, lean_kernel
+from .flooding import AGREEMENT, FREE, INLIER_SIGMAS, draw
 from .growth import Grown
 from .regions import Region, Segmentation
-from .samples import PRECISION, Sample, position, principal_axes, rough_normal, size
+from .samples import PRECISION, Sample, position, principal_axes, size, spread_index
 from .shapes.kinds import FREEDOM, normal, tightest_radius
 from .shapes.shape import PLANE, Shape
-from .vectors import dot
+from .vectors import dot, row
 
+_FLAT = 30.0  # a region this many times as wide as it is thick is a surface, however it ends
+_PROBES = 128
 _EVIDENCE = 50.0  # in nats: what a region must show, against points that lie anywhere in its box
 
 
-@lean_kernel
-def _measure(shape: Shape, sample: Sample) -> tuple[float, float, float]:
-    """The noise at the points, their narrower spread, and the share whose rough normals agree with the shape."""
-    precision = agreeing = 0.0
+@kernel
+def _measure(cloud: Cloud, members: Ints) -> tuple[float, float]:
+    """The noise at the points, and their narrower spread."""
+    sample, precision = draw(cloud, members, _PROBES), 0.0
     for i in range(size(sample)):
         precision += sample[PRECISION, i]
-        agreeing += abs(dot(normal(shape, position(sample, i)), rough_normal(sample, i))) > AGREEMENT
-    return size(sample) / precision, principal_axes(sample)[2][1], agreeing / size(sample)
+    return size(sample) / precision, principal_axes(sample)[2][1]
+
+
+@lean_kernel
+def _orderly_shares(cloud: Cloud, owner: Ints, orderly: Flags, shape: Shape, members: Ints) -> tuple[float, float]:
+    """The share of the points whose cell has the shape's normal, and of those beside an orderly region instead."""
+    count, agreeing, excused = min(len(members), _PROBES), 0, 0
+    for i in range(count):
+        point = members[spread_index(i, count, len(members))]
+        cell, beside = cloud.cell_of[point], False
+        if abs(dot(row(cloud.normals, cell), normal(shape, row(cloud.points, point)))) > AGREEMENT:
+            agreeing += 1
+            continue
+        for other in span(cloud, cell):
+            beside |= orderly[owner[other]] and owner[other] != owner[point]
+        excused += beside
+    return agreeing / count, excused / count
+
+
+def _is_orderly(segmentation: Segmentation, region: Region, members: Ints) -> bool:
+    """Clutter has no normals. Nor has a narrow face, but that lies between faces that do."""
+    orderly = np.array([*(other.orderly for other in segmentation.regions), False])  # the last is for FREE
+    agreeing, excused = _orderly_shares(segmentation.cloud, segmentation.claims.owner, orderly, region.shape, members)
+    region.orderly = agreeing >= 0.8
+    return agreeing + excused >= 0.6 + 0.15 * segmentation.trust.warp
 
 
 def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
     cloud, trust, shape = segmentation.cloud, segmentation.trust, region.shape
     spare = len(members) - FREEDOM[shape.kind]
-    if spare < 6 + FREEDOM[shape.kind] or not region.scatter <= trust.band(region) / 2:
+    if spare < 6 + FREEDOM[shape.kind]:
         return False
-    noise, width, agreeing = _measure(shape, draw(cloud, members, 128))
+    noise, width = _measure(cloud, members)
     sigma = noise * trust.band(region) / INLIER_SIGMAS
+    if not (region.scatter <= trust.band(region) / 2 or width > _FLAT * noise * region.scatter):
+        return False
     if width < 2 * sigma or tightest_radius(shape) < (3 + 2 * trust.warp) * sigma:
         return False
-    if agreeing < 0.45 + 0.25 * trust.warp and sigma > 0.05 * cloud.spacing[cloud.cell_of[members[0]]]:
+    loose = sigma > 0.05 * cloud.spacing[cloud.cell_of[members[0]]]
+    if not _is_orderly(segmentation, region, members) and loose:
         return False
     # Points whose errors are shared count as fewer, and a shape with more freedom finds a place among them sooner.
-    sharing = trust.scatter**2 * (1 + trust.warp * (FREEDOM[shape.kind] - 3) / 2)
+    sharing = trust.scatter * (1 + trust.warp * (FREEDOM[shape.kind] - 3) / 2)
     return spare * math.log(min(width, tightest_radius(shape)) / (1.5 * sigma)) >= _EVIDENCE * sharing
 
 
@@ -47,8 +78,8 @@ def is_tile(segmentation: Segmentation, grown: Grown) -> bool:
     if region.scatter < 1.25 * trust.scatter:
         return misses > 0.6 * len(members)
     if region.shape.kind == PLANE:
-        noise, width, _ = _measure(region.shape, draw(segmentation.cloud, members, 128))
-        if width > 40 * noise * region.scatter:
+        noise, width = _measure(segmentation.cloud, members)
+        if width > _FLAT * noise * region.scatter:
             return False  # such as the ground: flat enough, wherever it ends
     rim = min(0.5 * len(members), 17 * math.sqrt(len(members)))  # the points in a ring of cells round it
     return misses > 0.5 * rim

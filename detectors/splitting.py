@@ -22,12 +22,19 @@ from .vectors import dot, minus
 
 def split_apart(segmentation: Segmentation) -> None:
     """Give each connected piece its own region, and free the crumbs."""
-    owner, regions = segmentation.claims.owner, segmentation.regions
-    component, sizes, labels = components(segmentation.cloud, owner)
+    owner, regions, trust = segmentation.claims.owner, segmentation.regions, segmentation.trust
+    # With noise, neighbours take some of a narrow face's points, which leaves it sparser than its cells.
+    component, sizes, labels = components(segmentation.cloud, owner, 1.0 if trust.exact else 2.0 + 2 * trust.warp)
     fewest = np.array([1 if region.settled else FEWEST_POINTS for region in regions], int)
     kept = sizes >= fewest[labels]
+    parts: list[Region] = []
+    new_labels, shared = np.full(len(sizes), FREE), {}
+    for part, label in zip(np.flatnonzero(kept).tolist(), labels[kept].tolist(), strict=True):
+        if label not in shared:
+            parts.append(replace(regions[label]))
+        new_labels[part] = shared.setdefault(label, len(parts) - 1) if regions[label].two_sided else len(parts) - 1
     owner[:] = component
-    segmentation.renumber(np.where(kept, np.cumsum(kept) - 1, FREE), [replace(regions[label]) for label in labels[kept]])
+    segmentation.renumber(new_labels, parts)
 
 
 @kernel

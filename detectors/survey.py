@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Ints
-from .cloud import LEAST_NOISE, Cloud
+from .cloud import LEAST_NOISE, LINKS, Cloud
 from .compiled import lean_kernel
 from .fitting import refine
-from .flooding import FREE, INLIER_SIGMAS, draw
+from .flooding import EXACT, FREE, INLIER_SIGMAS, draw
 from .growth import grow
 from .regions import Region, Segmentation, Trust
 from .samples import PRECISION, principal_axes
@@ -22,7 +22,7 @@ from .shapes.kinds import distance
 from .shapes.shape import Shape
 from .vectors import row
 
-_SEEDS = 12
+_SEEDS, _READ_POINTS = 16, 1000
 _MOST_SCATTER = 4.0
 
 
@@ -32,18 +32,25 @@ class _Reading(NamedTuple):
     weight: float
 
 
-@lean_kernel
 def coherence(cloud: Cloud, shape: Shape, members: Ints) -> float:
-    """The correlation between the residuals of points in one cell: 0 where errors are independent."""
-    products = squares = 0.0
-    for i in range(1, len(members), len(members) // 4000 + 1):
+    """The correlation between residuals a cell or two apart: 0 where errors are independent."""
+    return _coherence(cloud, shape, members, *np.zeros((2, len(cloud.centers) + 1)))
+
+
+@lean_kernel
+def _coherence(cloud: Cloud, shape: Shape, members: Ints, sums: Floats, counts: Floats) -> float:
+    squares = products = pairs = 1e-9
+    stride = len(members) // 30_000 + 1
+    for i in range(0, len(members), stride):
         cell = cloud.cell_of[members[i]]
-        if cell == cloud.cell_of[members[i - 1]]:
-            a = distance(shape, row(cloud.points, members[i])) / cloud.noise[cell]
-            b = distance(shape, row(cloud.points, members[i - 1])) / cloud.noise[cell]
-            products += a * b
-            squares += max((a * a + b * b) / 2, 0.01)
-    return products / squares if squares else 0.0
+        residual = distance(shape, row(cloud.points, members[i])) / cloud.noise[cell]
+        sums[cell], counts[cell], squares = sums[cell] + residual, counts[cell] + 1, squares + residual * residual
+    for i in range(0, len(members), stride):
+        cell = cloud.cell_of[members[i]]
+        for slot in range(LINKS // 3, LINKS):  # the nearest cells may be the other half of the same slab of noise
+            products += sums[cell] / counts[cell] * sums[cloud.links[cell, slot]]
+            pairs += counts[cloud.links[cell, slot]]
+    return products / pairs / max(squares * stride / len(members), 0.01)
 
 
 def survey(cloud: Cloud, order: Ints) -> Trust:
@@ -62,12 +69,14 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
     if not votes:
         return Trust()
     scatters, coherences, weights = np.array(votes).T
-    scatter = _weighted_median(scatters, weights)
+    scatter = float(np.median(scatters))
     if scatter < 0.4:  # the patches took thin walls or tight curves for noise
-        ceiling = np.maximum(cloud.rounding, np.maximum(2 * scatter * np.median(cloud.noise), LEAST_NOISE * cloud.spacing))
+        ceiling = np.maximum(cloud.rounding, np.maximum(2 * scatter * np.median(cloud.noise) * (scatter > 2 * EXACT), LEAST_NOISE * cloud.spacing))
         np.minimum(cloud.noise, ceiling, out=cloud.noise)
-    exact = np.median(cloud.noise / cloud.spacing) < 10 * LEAST_NOISE and scatter < 0.4
-    warp = 0.0 if exact else (_weighted_median(coherences, weights) - 0.04) / 0.08
+    exact = scatter < 2 * EXACT
+    import os
+    if os.environ.get('LOG'): print(np.round(votes,3).tolist())
+    warp = 0.0 if exact else max((_weighted_median(coherences, weights) - 0.03) / 0.06, (scatter - 1.15) / 0.15)
     return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), bool(exact))
 
 
@@ -76,16 +85,17 @@ def _read(trial: Segmentation, cell: int) -> _Reading | None:
     trial.trust = Trust(scatter=2.0)
     seed = seed_at(trial, cell, curved=True)
     trial.trust = Trust()
-    grown = seed and grow(trial, cell, seed, _following)
+    grown = seed and grow(trial, cell, seed, _following, _READ_POINTS)
     if not grown or len(grown.members) < 100:
         return None
-    region, members, misses = grown
-    sample = draw(trial.cloud, members, 256)
-    thinness = principal_axes(sample)[2][1] * sample[PRECISION].mean() / region.scatter
-    if thinness < 12 or misses > 0.15 * len(members):
+    scatter, sample = grown.region.scatter, draw(trial.cloud, grown.members, 256)
+    if principal_axes(sample)[2][1] * sample[PRECISION].mean() < 8 * scatter:
         return None
+    grown = grow(trial, cell, grown.region, lambda region: min(_following(region), 2 * INLIER_SIGMAS * scatter), 30 * _READ_POINTS)
+    if not grown:
+        return None
+    region, members, _ = grown
     trial.add(region, members)
-    scatter = refine(region.shape, draw(trial.cloud, members[:1500], 256), 4)[1]
     return _Reading(scatter, coherence(trial.cloud, region.shape, members), math.sqrt(len(members)))
 
 

@@ -50,6 +50,16 @@ def _longest_side(points: Floats, start: int, stop: int) -> tuple[int, float, fl
 
 
 @formula
+def _clear_cut(points: Floats, start: int, stop: int, axis: int, low: float, high: float) -> float:
+    """Near the middle, unless a surface lies there: a cut along it would part its noise into two sheets."""
+    cut = low + 0.4987 * (high - low)  # off centre, so that it misses the middle row of a grid
+    close = probes = 0
+    for i in range(start, stop, (stop - start) // _SIDE_PROBES + 1):
+        close, probes = close + (abs(points[i, axis] - cut) < 0.06 * (high - low)), probes + 1
+    return cut if 5 * close < 2 * probes else low + 0.3491 * (high - low)
+
+
+@formula
 def _partition(points: Floats, sources: Ints, start: int, stop: int, axis: int, cut: float) -> int:
     """Swaps every point, since a branch on its side would be mispredicted half of the time."""
     middle = np.uint64(start)
@@ -75,7 +85,7 @@ def _split_all(tree: Tree, points: Floats, sources: Ints, leaf_size: int, stack:
         tree.child[node], tree.axis[node], tree.cut[node], tree.width[node] = node, axis, math.inf, high - low
         if stop - start <= leaf_size:
             continue
-        cut = low + 0.4987 * (high - low)  # off centre, so that it misses the middle row of a grid
+        cut = _clear_cut(points, start, stop, axis, low, high)
         middle = _partition(points, sources, start, stop, axis, cut)
         if start < middle < stop:
             tree.child[node], tree.cut[node] = count, cut

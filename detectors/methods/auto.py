@@ -13,7 +13,7 @@ from ..seeds import seed_at
 from ..soundness import is_sound, is_tile
 
 # Seeds come best first, so a long run of failures means that only clutter is left.
-_FAILURES_FOR_CURVES, _FAILURES = 60, 200
+_FAILURES_FOR_CURVES, _FAILURES = 60, int(__import__('os').environ.get('F',200))
 _BATCH = 64
 import os, collections
 LOG = os.environ.get('LOG')

@@ -1,0 +1,81 @@
+"""Where regions meet, and how smoothly."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .cloud import LINKS, Cloud, near
+from .compiled import lean_kernel
+from .flooding import FREE
+from .labelling import SLOTS, Pieces, pieces_of
+from .regions import Segmentation
+from .shapes.kinds import distance, normal
+from .shapes.shape import load
+from .vectors import dot, row
+
+
+class Borders(NamedTuple):
+    """A row for each two regions that touch. The other columns are sums over their contacts."""
+
+    pairs: Ints
+    length: Floats  # the number of contacts
+    smooth: Floats  # those where the normals agree
+    steps: Floats  # the height of one side over the other, in noise sigmas
+
+    def step_between(self, groups: Ints, a: int, b: int) -> float:
+        """The mean step along the whole border of two groups of regions."""
+        ends = groups[self.pairs]
+        between = (ends.min(axis=1) == min(a, b)) & (ends.max(axis=1) == max(a, b))
+        return float(self.steps[between].sum() / self.length[between].sum())
+
+    def neighbours(self, count: int) -> list[set[int]]:
+        around: list[set[int]] = [set() for _ in range(count)]
+        for a, b in self.pairs.tolist():
+            if a != b:
+                around[a].add(b)
+                around[b].add(a)
+        return around
+
+
+def find_borders(segmentation: Segmentation) -> Borders:
+    cloud, count = segmentation.cloud, len(segmentation.regions)
+    pieces = pieces_of(cloud, segmentation.claims.owner)
+    contacts = np.empty((len(cloud.centers) * 8, 2), np.int32)
+    contacts = contacts[: _list_contacts(cloud, pieces, contacts)]
+    smooth, steps = np.empty((2, len(contacts)))
+    _compare(cloud, pieces, segmentation.shape_table(), contacts, smooth, steps)
+    keys, border_of = np.unique(pieces.label[contacts] @ np.array([count, 1]), return_inverse=True)
+    sums = (np.bincount(border_of, weights) for weights in (None, smooth, steps))
+    return Borders(np.column_stack(np.divmod(keys, count)), *sums)
+
+
+@lean_kernel
+def _list_contacts(cloud: Cloud, pieces: Pieces, found: Ints) -> int:
+    """Pairs of pieces of different labels, the lower first, that lie in the same cell or in near ones."""
+    count = 0
+    for own in range(len(pieces.label)):
+        first = count
+        for slot in range(-1, LINKS // 2 if pieces.label[own] != FREE else -1):
+            other = near(cloud, own // SLOTS, slot)
+            for piece in range(other * SLOTS, (other + 1) * SLOTS):
+                if other < 0 or pieces.label[piece] == FREE:
+                    break
+                new = pieces.label[piece] > pieces.label[own] and count < len(found)
+                for known in range(first, count):
+                    new &= pieces.label[found[known, 1]] != pieces.label[piece]
+                if new:
+                    found[count, 0], found[count, 1] = own, piece
+                    count += 1
+    return count
+
+
+@lean_kernel
+def _compare(cloud: Cloud, pieces: Pieces, shapes: Floats, found: Ints, smooth: Floats, steps: Floats) -> None:
+    """The step is between the points, since a warped surface may lie far from its shape at its border."""
+    for i in range(len(found)):
+        a, b = load(shapes, pieces.label[found[i, 0]]), load(shapes, pieces.label[found[i, 1]])
+        on_a, on_b, cell = row(pieces.center, found[i, 0]), row(pieces.center, found[i, 1]), found[i, 0] // SLOTS
+        step = min(abs(distance(a, on_b) - distance(a, on_a)), abs(distance(b, on_b) - distance(b, on_a)))
+        smooth[i] = abs(dot(normal(a, on_a), normal(b, on_a))) > 0.9
+        steps[i] = step / cloud.noise[cell]
