@@ -61,10 +61,11 @@ def _enqueue(links: Ints, cell: int, queue: Ints, queued: Ints, waiting: int) ->
 
 
 @lean_kernel
-def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, most: int) -> tuple[int, int]:
+def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, most: int, wary: bool) -> tuple[int, int]:
     """Put the free points within `band` noise sigmas of the shape into `claims.members`, from the seed cell outwards.
 
-    Stops soon after `most`. Returns their number, and that of the free points just outside the band.
+    Stops soon after `most`, and if `wary`, at cells that the shape only cuts through.
+    Returns their number, and that of the free points just outside the band.
     """
     members, queue, queued = claims.members, claims.queue, claims.queued
     count = misses = done = 0
@@ -84,7 +85,7 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
         # A shape's extension cuts a strip from any surface that it crosses. Normals and shares tell it apart.
         parallel = agrees(cloud, cell, shape)
         needed = 0.25 if parallel else 2.0 if is_flat(cloud, cell, band) else 0.5
-        accepted = inside > 0 and inside >= needed * free
+        accepted = inside > 0 and (inside >= needed * free or not wary)
         if accepted:
             count += inside
         if (parallel or accepted) and close - inside >= 0.25 * free:

@@ -20,13 +20,13 @@ class Grown(NamedTuple):
     misses: int  # points just outside its band, where a smooth surface peels away from it
 
 
-def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float], largest: float = math.inf) -> Grown | None:
+def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float], largest: float = math.inf, retype: bool = True) -> Grown | None:
     """Each stage at most triples the region, since a fit cannot be trusted far beyond its points."""
     cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
     most, before = _FIRST_STAGE, 0
     region.scatter = chosen_scatter = max(region.scatter, 0.3)  # a small patch may fit well by chance
     for stage in range(1, _STAGES + 1):
-        count, misses = flood(cloud, claims, region.shape, band(region), cell, most)
+        count, misses = flood(cloud, claims, region.shape, band(region), cell, most, True)
         if count < FEWEST_POINTS:
             return None
         stalled = count < min(most, 1.1 * before)
@@ -35,7 +35,9 @@ def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[
         sample = draw(cloud, claims.members[:count], _SAMPLE_POINTS)
         region.shape, region.scatter = refine(region.shape, sample, 4)
         news = count > 2 * region.chosen_from or region.scatter > 1.2 * chosen_scatter
-        if stalled or (news and region.scatter > 1.2 * trust.scatter):
+        if not retype:
+            region.chosen_from = count
+        elif stalled or (news and region.scatter > 1.2 * trust.scatter):
             region.shape, region.scatter, region.runner_up = choose(sample, region.shape, trust.warp)
             region.chosen_from, chosen_scatter = count, region.scatter
         if region.scatter == math.inf:

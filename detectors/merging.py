@@ -35,9 +35,10 @@ def merge(segmentation: Segmentation, borders: Borders) -> Borders:
         attempt = (large, small, len(members[large]), len(members[small]))
         if large == small or attempt in refused or regions[large].settled or regions[small].settled:
             continue
-        step = 0.0 if (a, b) in across else borders.step_between(labels, large, small)
+        two_sided = any({labels[one], labels[other]} == {large, small} for one, other in across)
+        step = 0.0 if two_sided else borders.step_between(labels, large, small)
         if step < _DEEPEST_WARP and (region := _Pair(segmentation, (large, small), members, step).joined()):
-            region.two_sided = (a, b) in across or regions[large].two_sided
+            region.two_sided = two_sided or regions[large].two_sided
             regions[large], members[large] = region, np.concatenate([members[large], members[small]])
             labels[labels == small] = large
         else:
@@ -134,7 +135,8 @@ class _Pair:
         usual, warp, count = self.trust.scatter, self.warp, sample.shape[1]
         if region.scatter > usual / 2 and misfit(shape, sample, usual) <= 1.2 * count:
             return True
-        return explains(shape, region.shape, sample, region.scatter, saved + bent_by_warp * warp * count, warp, 1 + warp / 2)
+        scatter = max(region.scatter, warp * self.large.scatter)  # a small piece has fitted its own warp
+        return explains(shape, region.shape, sample, scatter, saved + bent_by_warp * warp * count, warp, 1 + warp / 2)
 
 
 @lean_kernel

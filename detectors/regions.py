@@ -21,7 +21,12 @@ class Region:
     chosen_from: int = 0  # how many points it had when its kind was chosen
     orderly: bool = False  # the normals of its cells bear it out
     two_sided: bool = False  # its near and far sides count as one piece
-    settled: bool = False  # it rests on more than its own points, so no move may judge it by them
+    witnesses: Ints | None = None  # all the points that it rests on, where its own are too few to judge it by
+
+    @property
+    def settled(self) -> bool:
+        """No move may change it."""
+        return self.witnesses is not None
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Trust:
         """
         if self.fixed_band:
             return INLIER_SIGMAS
-        most = self.scatter * (1.3 + self.warp * (1.0 if region.shape.kind == PLANE else 0.6))
+        most = self.scatter * (1.3 + self.warp)
         return INLIER_SIGMAS * min(max(region.scatter, min(self.scatter, 4 * region.scatter)), most)
 
     def outer_band(self, region: Region) -> float:

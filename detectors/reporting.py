@@ -29,9 +29,11 @@ def report(segmentation: Segmentation, region: Region, members: Ints, placement:
     `outward` is a direction out of the material for each member, where that is known.
     """
     cloud = segmentation.cloud
-    inner = segmentation.inner(members)
+    if region.witnesses is not None:
+        members, outward = region.witnesses, None
+    inner = members if region.settled else segmentation.inner(members)
     sample = draw(cloud, inner, _MOST_FITTED)
-    shape, scatter = (region.shape, region.scatter) if region.settled else refine(region.shape, sample, 3)
+    shape, scatter = refine(region.shape, sample, 3)
     shape = shape if is_proper(shape) else region.shape
     facing = 0 if outward is None else _facing(shape, cloud.points[members], outward)
     if shape.kind == PLANE and (facing or max(shape.axis, key=abs)) < 0:

@@ -12,22 +12,23 @@ from .arrays import Floats, Ints
 from .cloud import LINKS, Cloud, near, span
 from .compiled import formula, kernel, lean_kernel
 from .fitting import refine
-from .flooding import EXACT, FREE, INLIER_SIGMAS, draw, flood
+from .flooding import FREE, INLIER_SIGMAS, Claims, draw, flood, no_claims
 from .regions import Region, Segmentation
 from .shapes.kinds import distance
 from .shapes.shape import CYLINDER, PLANE, Shape, make
 from .vectors import Vector, along, cross, dot, minus, row, squared_distance, unit
 
-_NEARBY, _FEWEST_WITNESSES = 64, 9
+_NEARBY, _FEWEST_WITNESSES, _MOST_FAILURES = 64, 9, 100
 _ON_SHAPE = 0.3  # in noise sigmas
 
 
 def find_rims(segmentation: Segmentation) -> None:
-    cloud, owner = segmentation.cloud, segmentation.claims.owner
+    owner, anyone = segmentation.claims.owner, no_claims(segmentation.cloud)
     failures = 0
     for point in np.flatnonzero(owner == FREE).tolist():
-        if owner[point] == FREE and failures < 300:
-            failures += not _add_rim(segmentation, point, _nearby(cloud, point))
+        if owner[point] == FREE and failures < _MOST_FAILURES:
+            shape = _rim_at(segmentation, point)
+            failures += not (shape and _follow(segmentation, anyone, shape, point))
 
 
 def _nearby(cloud: Cloud, point: int) -> Ints:
@@ -37,17 +38,26 @@ def _nearby(cloud: Cloud, point: int) -> Ints:
     return points[np.argsort(((cloud.points[points] - cloud.points[point]) ** 2).sum(axis=1), kind="stable")[:_NEARBY]]
 
 
-def _add_rim(segmentation: Segmentation, point: int, nearby: Ints) -> bool:
-    cloud, claims = segmentation.cloud, segmentation.claims
-    beside = [segmentation.regions[label].shape for label in dict.fromkeys(claims.owner[nearby].tolist()) if label != FREE]
-    axes = [shape.axis for shape in beside[:4]]
-    tolerance = _ON_SHAPE * cloud.noise[cloud.cell_of[point]]
-    walls = [_best_wall(cloud.points, claims.owner, nearby, axis, tolerance) for axis in axes]
-    shape, score, witnesses = max(walls, key=lambda wall: wall[1], default=(None, 0, 0))
-    if shape is None or witnesses < _FEWEST_WITNESSES:
+def _rim_at(segmentation: Segmentation, point: int) -> Shape | None:
+    cloud, owner = segmentation.cloud, segmentation.claims.owner
+    nearby, tolerance = _nearby(cloud, point), _ON_SHAPE * cloud.noise[cloud.cell_of[point]]
+    beside = [segmentation.regions[label].shape for label in dict.fromkeys(owner[nearby].tolist()) if label != FREE]
+    walls = [_best_wall(cloud.points, owner, nearby, shape.axis, tolerance) for shape in beside[:4]]
+    return max(walls, key=lambda wall: wall[1])[0] if any(score for _, score in walls) else None
+
+
+def _follow(segmentation: Segmentation, anyone: Claims, shape: Shape, point: int) -> bool:
+    """Grow the wall over every point that lies on it, and add it with the free ones if there are witnesses enough."""
+    cloud, before = segmentation.cloud, 0
+    while (count := flood(cloud, anyone, shape, _ON_SHAPE, int(cloud.cell_of[point]), 3 * before + 30, False)[0]) > before:
+        witnesses, before = anyone.members[:count].copy(), count
+        shape = refine(shape, draw(cloud, witnesses, 256), 3)[0]
+    if before < _FEWEST_WITNESSES:
         return False
-    count, _ = flood(cloud, claims, shape, _ON_SHAPE, cloud.cell_of[point].item(), len(cloud.points))
-    segmentation.add(Region(shape, _ON_SHAPE / INLIER_SIGMAS, settled=True), np.append(claims.members[:count], point))
+    own = witnesses[segmentation.claims.owner[witnesses] == FREE]
+    if len(own) < max(2, len(witnesses) / 8):
+        return False
+    segmentation.add(Region(shape, _ON_SHAPE / INLIER_SIGMAS, witnesses=witnesses), own)
     return True
 
 
@@ -65,10 +75,10 @@ def _wall_through(a: Vector, b: Vector, c: Vector, axis: Vector, tolerance: floa
 
 
 @lean_kernel
-def _best_wall(points: Floats, owner: Ints, nearby: Ints, axis: Vector, tolerance: float) -> tuple[Shape, float, int]:
+def _best_wall(points: Floats, owner: Ints, nearby: Ints, axis: Vector, tolerance: float) -> tuple[Shape, float]:
     """Of the walls along the axis through the first point, the one that holds most points; free ones count double."""
     first = row(points, nearby[0])
-    best, most, witnesses = make(PLANE, first, axis, 0.0, 0.0), 0.0, 0
+    best, most = make(PLANE, first, axis, 0.0, 0.0), 0.0
     for b in range(1, min(len(nearby), 24)):
         for c in range(1, b):
             shape = _wall_through(first, row(points, nearby[b]), row(points, nearby[c]), axis, tolerance)
@@ -77,6 +87,6 @@ def _best_wall(points: Floats, owner: Ints, nearby: Ints, axis: Vector, toleranc
                 on_shape = abs(distance(shape, row(points, i))) <= tolerance
                 held, free = held + on_shape, free + (on_shape and owner[i] == FREE)
             score = held + free + (0.5 if shape.kind == PLANE else 0.0)
-            if score > most and free > 1 and dot(shape.axis, shape.axis) > 0.5:
-                best, most, witnesses = shape, score, held
-    return best, most, witnesses
+            if score > most and free > 1 and held > 5 and dot(shape.axis, shape.axis) > 0.5:
+                best, most = shape, score
+    return best, most

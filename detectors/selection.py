@@ -83,7 +83,8 @@ def choose(sample: Sample, known: Shape, warp: float) -> tuple[Shape, float, int
     least = min(scatters)
     scores = {kind: misfit(shape, sample, least) + PRICES[kind] for kind, shape in shapes.items()}
     best = min(scores, key=scores.__getitem__)
-    forgiven = 0.4 * warp * sample.shape[1]  # more freedom always follows a warp a little better
+    # More freedom always follows a warp better, and all scatter above 1 is warp.
+    forgiven = warp * sample.shape[1] * (1.2 - 0.8 / max(least, 1.0) ** 2)
     chosen = next(
         kind
         for kind, shape in shapes.items()

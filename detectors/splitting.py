@@ -20,6 +20,9 @@ from .solvers import floats
 from .vectors import dot, minus
 
 
+_CREASE = math.cos(math.radians(20))  # planes at a smaller angle may just be two halves of the noise
+
+
 def split_apart(segmentation: Segmentation) -> None:
     """Give each connected piece its own region, and free the crumbs."""
     owner, regions, trust = segmentation.claims.owner, segmentation.regions, segmentation.trust
@@ -27,12 +30,13 @@ def split_apart(segmentation: Segmentation) -> None:
     component, sizes, labels = components(segmentation.cloud, owner, 1.0 if trust.exact else 2.0 + 2 * trust.warp)
     fewest = np.array([1 if region.settled else FEWEST_POINTS for region in regions], int)
     kept = sizes >= fewest[labels]
+    whole = [region.two_sided or region.settled for region in regions]
     parts: list[Region] = []
     new_labels, shared = np.full(len(sizes), FREE), {}
     for part, label in zip(np.flatnonzero(kept).tolist(), labels[kept].tolist(), strict=True):
         if label not in shared:
             parts.append(replace(regions[label]))
-        new_labels[part] = shared.setdefault(label, len(parts) - 1) if regions[label].two_sided else len(parts) - 1
+        new_labels[part] = shared.setdefault(label, len(parts) - 1) if whole[label] else len(parts) - 1
     owner[:] = component
     segmentation.renumber(new_labels, parts)
 
@@ -71,7 +75,8 @@ def split_creases(segmentation: Segmentation) -> None:
             continue
         sample = draw(cloud, members, 400)
         first, second, score = min((_two_planes(sample, direction) for direction in (0, 1)), key=lambda fit: fit[2])
-        if score + 20 < misfit(region.shape, sample, 1.0) + PRICES[region.shape.kind] / 2:
+        creased = abs(np.dot(first.axis, second.axis)) < _CREASE
+        if creased and score + 20 < misfit(region.shape, sample, 1.0) + PRICES[region.shape.kind] / 2:
             everything = draw(cloud, members, len(members))
             nearer_second = np.abs(residuals(second, everything)) < np.abs(residuals(first, everything))
             segmentation.regions[label] = Region(first, region.scatter)

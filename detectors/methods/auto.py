@@ -1,15 +1,18 @@
 """The default method: grow a region from each cell that is still free, flattest first."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...progress import Progress
 from ..arrays import Ints
 from ..finishing import improve
 from ..flooding import FREE
-from ..growth import grow
+from ..growth import Grown, grow
 from ..regions import Segmentation
 from ..rims import find_rims
 from ..seeds import seed_at
+from ..shapes.shape import PLANE
 from ..soundness import is_sound, is_tile
 
 # Seeds come best first, so a long run of failures means that only clutter is left.
@@ -23,18 +26,18 @@ STATS = collections.Counter()
 def propose(segmentation: Segmentation, order: Ints, seed: int, progress: Progress) -> None:
     """Whole surfaces first; then, once their borders are settled, the narrow faces between them."""
     STATS['trust'] = '%.2f %.2f %d' % tuple(vars(segmentation.trust).values())[:3]
-    _sweep(segmentation, order, 0.4, progress)
+    _sweep(segmentation, order, progress, narrow=False)
     improve(segmentation)
     if segmentation.trust.exact:
         find_rims(segmentation)
-    _sweep(segmentation, order, 0.15, progress)
+    _sweep(segmentation, order, progress, narrow=True)
 
 
-def _sweep(segmentation: Segmentation, order: Ints, least_free: float, progress: Progress) -> None:
-    """Try each cell in which this share of the points is free."""
+def _sweep(segmentation: Segmentation, order: Ints, progress: Progress, narrow: bool) -> None:
+    """Try each cell that has enough free points."""
     cloud = segmentation.cloud
     spare = np.bincount(cloud.cell_of[segmentation.claims.owner == FREE], minlength=len(order) + 1)
-    spare[:-1] -= np.ceil(np.maximum(least_free * np.diff(cloud.start), 2)).astype(int)
+    spare[:-1] -= np.ceil(np.maximum((0.15 if narrow else 0.4) * np.diff(cloud.start), 2)).astype(int)
     failures, total = 0.0, len(order)
     while len(order := order[spare[order] >= 0]) and failures < _FAILURES:
         progress(1 - len(order) / total, "Growing surfaces")
@@ -43,10 +46,8 @@ def _sweep(segmentation: Segmentation, order: Ints, least_free: float, progress:
             if spare[cell] < 0:
                 continue
             STATS['seed'] += 1
-            seed = seed_at(segmentation, cell, curved=failures < _FAILURES_FOR_CURVES)
-            grown = seed and grow(segmentation, cell, seed, segmentation.trust.band)
-            if LOG and grown: print('   ', grown.region.shape.kind, len(grown.members), 'scatter %.2f' % grown.region.scatter, grown.misses, 'sound', is_sound(segmentation, grown.region, grown.members), 'tile', is_tile(segmentation, grown))
-            if grown and is_sound(segmentation, grown.region, grown.members) and not is_tile(segmentation, grown):
+            grown = _grow_from(segmentation, cell, curved=failures < _FAILURES_FOR_CURVES)
+            if grown and _is_surface(segmentation, grown, narrow):
                 grown.region.chosen_from = 0  # from a small sample, with its neighbours' points in it
                 segmentation.add(grown.region, grown.members)
                 np.subtract.at(spare, cloud.cell_of[grown.members], 1)
@@ -57,3 +58,20 @@ def _sweep(segmentation: Segmentation, order: Ints, least_free: float, progress:
                     STATS['unsound'] += 1
                     spare[cloud.cell_of[grown.members]] = -1
                 failures += 1
+
+
+def _grow_from(segmentation: Segmentation, cell: int, curved: bool) -> Grown | None:
+    trust = segmentation.trust
+    seed = seed_at(segmentation, cell, curved)
+    grown = seed and grow(segmentation, cell, replace(seed), trust.band)
+    if seed and grown and seed.shape.kind == PLANE != grown.region.shape.kind and not trust.warp and grown.region.scatter > 1.25 * trust.scatter:
+        # With no warp to excuse that scatter, it has bent round an edge to take in the next face.
+        return grow(segmentation, cell, seed, trust.band, retype=False)
+    return grown
+
+
+def _is_surface(segmentation: Segmentation, grown: Grown, narrow: bool) -> bool:
+    if not is_sound(segmentation, grown.region, grown.members) or is_tile(segmentation, grown):
+        return False
+    # Exact rows of points on several rims lie on many false shapes, so those wait until the rims are found.
+    return narrow or grown.region.orderly or grown.region.shape.kind == PLANE or not segmentation.trust.exact

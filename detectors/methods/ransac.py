@@ -143,7 +143,7 @@ def _extract(segmentation: Segmentation, shape: Shape, cell: int, band: float, l
     cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
     region, before = Region(shape, trust.scatter), 0
     for refits in range(12):
-        count, misses = flood(cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points))
+        count, misses = flood(cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points), True)
         if count < (FEWEST_POINTS if refits < 2 else least / 2):
             return None
         if refits > 2 and count < 1.05 * before:
