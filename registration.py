@@ -11,10 +11,12 @@ from pathlib import Path
 
 import bpy
 
+from .blender.shutdown import release_bpy_at_exit
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
+from .operators.status import stop_watching
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.primitive import PRIMITIVA_PT_primitive
 
@@ -39,11 +41,13 @@ def register() -> None:
         if bpy.app.binary_path:
             stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
         else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it
+            release_bpy_at_exit()
             atexit.register(unregister)
             stack.callback(atexit.unregister, unregister)
         _default_cache_folder(stack)
         stack.callback(RUNNER.forget)
         stack.callback(RUNNER.stop)
+        stack.callback(stop_watching)
         _reversals.push(stack.pop_all())
 
 

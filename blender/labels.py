@@ -14,8 +14,8 @@ from .placement import origin_of
 
 COLOR = "primitiva_color"
 MOST_DOTS = 300_000  # enough to look solid, and few enough for any graphics card
-_DOT_SPACINGS = 0.75  # a dot's radius, in distances between neighbours
-_SMALLEST_DOT = 1 / 1200  # of the cloud's size: about a pixel, with all of it in view
+_DOT_SPACINGS = 0.45  # a dot's radius, in distances between neighbours
+_SMALLEST_DOT = 1 / 800  # of the cloud's size: about a pixel, with all of it in view
 _RGBA = np.column_stack([palette.COLORS, np.ones(len(palette.COLORS), np.float32)])
 
 
@@ -31,7 +31,7 @@ def label_source(source: Object, model: Model, capture: Capture) -> None:
     labels = model.labels
     if capture.polygons is not None:
         labels = _by_polygon(labels, capture.polygons)
-    _paint(source.data, _ids(model)[labels])
+    _paint(source.data, model, labels)
 
 
 def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Object:
@@ -45,7 +45,7 @@ def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Obj
     else:
         arrays.Polygons.of_triangles(np.nan_to_num(capture.points - origin_of(root)), capture.faces).fill(mesh)
         mesh.shade_flat()
-        _paint(mesh, _ids(model)[model.labels])
+        _paint(mesh, model, model.labels)
     return obj
 
 
@@ -62,11 +62,6 @@ def read_labels(obj: Object | None, ids: list[int]) -> NDArray[np.int32]:
     return places[stored.clip(-1)]
 
 
-def _ids(model: Model) -> NDArray[np.int32]:
-    """The id for each label, -1 among them. Attributes hold ids, which outlast the deleting of a primitive."""
-    return np.array([*(primitive.id for primitive in model.primitives), -1], np.int32)
-
-
 def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArray[np.int32]:
     """The label of most of each polygon's triangles."""
     by_polygon = np.empty(polygons[-1] + 1, np.int32)
@@ -79,13 +74,15 @@ def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArr
     return by_polygon
 
 
-def _paint(data: Mesh | PointCloud, ids: NDArray[np.int32]) -> None:
-    colors = palette.color_index(ids)
+def _paint(data: Mesh | PointCloud, model: Model, labels: NDArray[np.int32]) -> None:
+    # The attribute holds ids, which outlast the deleting of a primitive. A label of -1 takes the last.
+    ids = np.array([*(primitive.id for primitive in model.primitives), -1], np.int32)
     has_faces = isinstance(data, Mesh) and len(data.polygons) > 0
+    arrays.write_attribute(data, LABEL, "INT", "FACE" if has_faces else "POINT", ids[labels])
     if has_faces:  # the viewport shows no colours that are stored on faces
-        colors = np.repeat(colors, arrays.Polygons.of_mesh(data).sizes)
-    arrays.write_attribute(data, LABEL, "INT", "FACE" if has_faces else "POINT", ids)
-    arrays.write_attribute(data, COLOR, "BYTE_COLOR", "CORNER" if has_faces else "POINT", _RGBA.take(colors, axis=0))
+        labels = np.repeat(labels, arrays.Polygons.of_mesh(data).sizes)
+    colors = _RGBA[palette.color_index(ids)].take(labels, axis=0)
+    arrays.write_attribute(data, COLOR, "BYTE_COLOR", "CORNER" if has_faces else "POINT", colors)
     if isinstance(data, Mesh):
         data.color_attributes.active_color_name = COLOR
     data.update_tag()
@@ -95,7 +92,7 @@ def _fill_with_cloud(obj: Object, model: Model, capture: Capture, origin: NDArra
     rows = thinned_rows(capture.points, most)
     points = capture.points.take(rows, axis=0) - origin
     arrays.Polygons.of_triangles(points).fill(obj.data)
-    _paint(obj.data, _ids(model)[model.labels[rows]])
+    _paint(obj.data, model, model.labels[rows])
     spacing = model.spacing * max(1.0, len(capture.points) / max(most, 1)) ** 0.5
     add_dots(obj, max(_DOT_SPACINGS * spacing, _SMALLEST_DOT * _size(points)))
 

@@ -1,6 +1,5 @@
 """The colours of primitives and of their points."""
 
-import colorsys
 from typing import Any
 
 import bpy
@@ -10,16 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import records
 
-_COUNT = 20
-_GOLDEN_TURN = 0.381966  # a step in hue that keeps the first few colours, the largest primitives', far apart
-_TONES = ((0.62, 0.95), (0.80, 0.78), (0.42, 0.98))  # saturation and value
-_UNASSIGNED = (0.55, 0.55, 0.55)
-
-COLORS = np.array(
-    [*(colorsys.hsv_to_rgb((0.58 - i * _GOLDEN_TURN) % 1, *_TONES[i // 5 % 3]) for i in range(_COUNT)), _UNASSIGNED],
-    np.float32,
+# The first few go to the largest primitives, and differ most. None is dark, or could be taken for grey.
+_PRIMITIVES = (
+    "5b9fec f5994a 6cc96a ec6a8b a98bf0 f0d04f 45cfc8 d9573f c4e06a e58fdb "
+    "3f7fd0 c98a3c 3aa578 f7a9a0 8463d6 8fd8f7 c2479a 9aa83a 2f9db5 a6efb4"
 )
+_UNASSIGNED = "a8a8a8"
+
+COLORS = np.frombuffer(bytes.fromhex(_PRIMITIVES + _UNASSIGNED), np.uint8).reshape(-1, 3) / np.float32(255)
 """sRGB rows. The last is for what belongs to no primitive."""
+
+_COUNT = len(COLORS) - 1
 
 
 def color_index(ids: ArrayLike) -> NDArray[np.int32]:

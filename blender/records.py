@@ -88,5 +88,7 @@ def source_of(obj: Object, scene: Scene) -> Object | None:
     root = root_of(obj)
     if root is None:
         return obj
+    if not is_current(root, "root"):
+        return None
     candidates = (value(root, "source"), value(root, "copy"))
     return next((one for one in candidates if one and scene in one.users_scene), None)

@@ -37,15 +37,17 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
         if capture and (labelled is None or capture.faces is None):
             copy = labels.new_copy(model, capture, root, thinned=labelled is not None)
         collection = _new_collection([root, *objects, *([copy] if copy else [])])
-        snapshots.refresh(objects, bpy.context.evaluated_depsgraph_get())
         if capture and labelled:
             labels.label_source(labelled, model, capture)
     if earlier:
         _retire(earlier)
+    elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays
+        _hide(primitive_objects(owner))
     records.update(root, source=source, copy=copy, labelled=labelled or copy)
     # Only now are the earlier result's names free.
     names = {collection: f"{name} Primitives", root: f"{name} Primitives", copy: f"{name} Labelled"}
     _rename(names | dict(zip(objects, map(object_name, model.primitives), strict=True)))
+    snapshots.refresh(objects, bpy.context.evaluated_depsgraph_get())
     return root
 
 
@@ -132,6 +134,10 @@ def _retire(root: Object) -> None:
     if records.value(root, "labelled") == records.value(root, "source"):
         records.update(root, labelled=None)
     records.update(root, source=None)
+    _hide(objects)
+
+
+def _hide(objects: list[Object]) -> None:
     for obj in objects:
         if obj.visible_get():
             obj.hide_set(True)

@@ -18,9 +18,11 @@ def show_colors(root: Object, screens: Iterable[Screen]) -> None:
     source, copy = records.value(root, "source"), records.value(root, "copy")
     if source and copy:
         source.hide_set(True)
+    has_dots = bool(copy and our_modifier(copy))
     for view in views(screens):
         # Dots have materials. A mesh has a colour attribute, and in that mode primitives show their object colour.
-        view.shading.color_type = "MATERIAL" if copy and our_modifier(copy) else "VERTEX"
+        view.shading.color_type = "MATERIAL" if has_dots else "VERTEX"
+        view.shading.show_object_outline &= not has_dots  # it would draw a black ring round each
         view.overlay.show_relationship_lines = False  # one would run from each primitive to the root
         if view.local_view:
             for obj in (root, *root.children):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -99,8 +100,9 @@ class Worker:
 
     def _cause_of_death(self) -> str:
         status = self._process.returncode
-        if status == -9:
-            return "The worker process was killed, perhaps for lack of memory"
+        if status < 0:
+            hint = ", perhaps for lack of memory" if status == -signal.SIGKILL else ""
+            return f"The worker process was ended by a signal ({signal.strsignal(-status)}){hint}"
         last_words = self._log.read_text(errors="replace").strip().splitlines()[-1:]
         return ": ".join([f"The worker process stopped with status {status}", *last_words])
 

@@ -38,7 +38,7 @@ class PRIMITIVA_OT_detect(JobOperator):
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source
         if not bpy.app.background:
-            viewport.show_colors(root, [context.screen])
+            viewport.show_colors(root, (window.screen for window in context.window_manager.windows))
         self.report({"INFO"}, _found(result))
         for warning in result.warnings:
             self.report({"WARNING"}, warning)

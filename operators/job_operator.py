@@ -12,13 +12,12 @@ from ..errors import PrimitivaError
 from ..options import Option
 from .properties import settings_of
 from .runner import RUNNER
-from .status import clear_progress, show_progress
+from .status import show_progress, start_watching, stop_watching
 
 if TYPE_CHECKING:
     from ..jobs.job import Job
 
 Status = set[Any]
-_TICK_SECONDS = 0.05
 
 
 def active_object(context: Context) -> Object | None:
@@ -85,11 +84,11 @@ class JobOperator(Operator):
         if not RUNNER.done:
             show_progress(context, *RUNNER.worker.progress)
             return {"PASS_THROUGH"}
-        self._stop_watching(context)
+        stop_watching()
         return self._reporting(self._finish, context)
 
     def cancel(self, context: Context) -> None:
-        self._stop_watching(context)
+        stop_watching()
         RUNNER.stop()
 
     def _reporting(self, step: Callable[[Context], Status], context: Context) -> Status:
@@ -116,7 +115,7 @@ class JobOperator(Operator):
             self.build(context, source, job, RUNNER.run(job))
             return {"FINISHED"}
         RUNNER.start(job)
-        self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
+        start_watching(context)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -139,7 +138,3 @@ class JobOperator(Operator):
             raise PrimitivaError("The object that Primitiva worked on is no longer in the scene")
         self.source_uid = source.session_uid
         return source
-
-    def _stop_watching(self, context: Context) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        clear_progress(context)

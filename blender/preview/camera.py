@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float64]
 
-_STRAYS = 0.3  # the percentage of points on each side that may fall outside the frame
+_STRAYS = 0.05  # the percentage of points on each side that may fall outside the frame
 _MARGIN = 1.1
 
 

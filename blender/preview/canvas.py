@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .camera import Camera, Vectors
 
 EMPTY = -1
-_LARGEST_DOT = 5  # pixels of radius
+_SMALLEST_DOT, _LARGEST_DOT = 2, 7  # pixels of radius
 _BATCH = 20_000  # triangles at a time, which bounds the memory that their pixels take
 
 
@@ -31,8 +31,9 @@ class Canvas:
 
     def draw_dots(self, points: Vectors, tags: NDArray[np.integer], radius: float) -> None:
         column, row, nearness = self.camera.project(points).T
-        reach = (radius * self.camera.focal * nearness).clip(1, _LARGEST_DOT)
-        for right, down in product(range(-_LARGEST_DOT, _LARGEST_DOT + 1), repeat=2):
+        reach = (radius * self.camera.focal * nearness).clip(_SMALLEST_DOT, _LARGEST_DOT)
+        widest = int(reach.max(initial=0))
+        for right, down in product(range(-widest, widest + 1), repeat=2):
             drawn = np.flatnonzero(reach >= np.hypot(right, down))
             self._draw(column[drawn] + right, row[drawn] + down, nearness[drawn], tags[drawn])
 

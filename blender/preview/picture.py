@@ -20,7 +20,8 @@ from .viewpoint import Subject, View, best_view
 
 _PANEL = (900, 760)
 _OVERSAMPLING = 2
-_MOST_POINTS = 1_000_000
+_MOST_POINTS = 500_000
+_DOT_SPACINGS = 1.25  # a dot's radius, which closes most gaps between scan lines
 _SAMPLE = 20_000
 _BACKGROUND = (0.13, 0.14, 0.16)
 _LIGHT = np.array([-0.35, -0.55, -0.76])  # towards it, in the camera's axes: over the left shoulder
@@ -81,7 +82,7 @@ def _cloud_image(model: Model, capture: Capture, view: View, colors: Image) -> I
     shown = view.shown(points, labels)
     canvas = Canvas(view.camera)
     thinning = max(1.0, len(capture.points) / _MOST_POINTS)
-    canvas.draw_dots(points[shown], labels[shown] % len(colors), model.spacing * thinning**0.5)
+    canvas.draw_dots(points[shown], labels[shown] % len(colors), _DOT_SPACINGS * model.spacing * thinning**0.5)
     return _colored(canvas, colors)
 
 

@@ -47,7 +47,7 @@ def best_view(subject: Subject, size: tuple[int, int]) -> View:
         up = np.array([0, -np.sign(forward[2]), 0]) if abs(forward[2]) > 0.7 else _UP
         return View(Camera.framing(subject.points, subject.scanner, forward, up, size), _everything)
     levels = _room_levels(subject)
-    elevations = [42] if levels else [32, -32]
+    elevations = [42] if levels else [32] if subject.is_cloud else [32, -32]  # scans are hollow from below
     directions = [_direction(turn, math.radians(rise)) for rise, turn in product(elevations, _AZIMUTHS.flat)]
     scores = [_information(subject, _orbit(subject, one, levels, _TRIAL_SIZE)) for one in directions]
     best = np.argmax(

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from specimens import add_cube, add_object, inventory, make, scanned
+from specimens import add_cube, add_object, distances, inventory, make, scanned, world_points
 
 from primitiva import api, options
 from primitiva.blender import records
@@ -82,6 +82,27 @@ def test_detecting_on_a_primitive_detects_in_its_scan(scene, scan):
     bpy.ops.primitiva.detect(count=1)
     assert len(result(scan).primitives) == 1
     assert bpy.ops.primitiva.detect.poll()
+
+
+def test_the_coloured_copy_serves_where_the_scan_is_gone(scene, scan):
+    bpy.ops.primitiva.detect()
+    first = records.result_of(scan, scene)
+    bpy.data.objects.remove(scan)
+    bpy.context.view_layer.objects.active = first
+    bpy.ops.primitiva.detect()
+    assert len(result(records.value(first, "copy")).primitives) == 2
+    assert all(obj.hide_get() for obj in primitive_objects(first))
+
+
+@pytest.mark.parametrize("name", ["table_scene_mug_stereo_textured.pcd", "room_scan1.pcd"])
+def test_the_objects_of_a_real_scan_lie_on_their_primitives(data, scene, name):
+    source = add_object(api.read(data / "scans" / name).points)
+    bpy.ops.primitiva.detect()
+    objects = primitive_objects(records.result_of(source, scene))
+    assert len(objects) > 2
+    for obj, primitive in zip(objects, result(source).primitives, strict=True):
+        assert obj.data.polygons
+        assert np.abs(distances(primitive, world_points(obj))).max() < 1e-4
 
 
 def test_it_is_one_undo_step(scan):

@@ -19,6 +19,12 @@ primitiva.register()
 print(json.dumps([time.thread_time() - start, sorted(set(sys.modules) - before)]))
 bpy.ops.wm.read_homefile(use_empty=True)
 """
+EXPORT = """
+import bpy, primitiva
+primitiva.register()
+bpy.ops.primitiva.detect()
+bpy.ops.export_scene.gltf(filepath="a.glb")
+"""
 
 
 def traces():
@@ -35,6 +41,11 @@ def test_enabling_is_quick_imports_nothing_heavy_and_lets_python_exit():
     seconds, modules = json.loads(next(line for line in output.splitlines() if line.startswith("[")))
     assert not {"numba", "numpy", "scipy"} & set(modules)
     assert seconds < 0.05
+
+
+def test_python_exits_after_detecting_and_exporting(tmp_path):
+    subprocess.run([sys.executable, "-c", EXPORT], env=python_environment(), cwd=tmp_path, check=True, timeout=180)
+    assert (tmp_path / "a.glb").exists()
 
 
 def test_disabling_leaves_nothing_behind():
