@@ -21,12 +21,13 @@ class PRIMITIVA_PT_detect(SidebarPanel):
         button.operator(PRIMITIVA_OT_detect.bl_idname, text="Detect", icon="MESH_CYLINDER")
         layout.prop(settings, "tolerance")
         source = active_source(context)
+        root = source and (records.result_of(source, context.scene) or records.root_of(source))
         if reason := obstacle(context):
             paragraph(layout, context, reason, "INFO")
-        elif source and (root := records.result_of(source, context.scene)):
+        elif not root and not settings.tolerance:
+            paragraph(layout, context, "A tolerance of 0 follows the scan's noise", "INFO")
+        if root:
             _draw_result(layout, context, root)
-        elif not settings.tolerance:
-            paragraph(layout, context, "At 0, it follows the scan's noise", "INFO")
 
 
 class PRIMITIVA_PT_options(SidebarPanel):
@@ -47,4 +48,4 @@ def _draw_result(layout: UILayout, context: Context, root: Object) -> None:
     for warning in summary["warnings"]:
         paragraph(layout, context, warning, "ERROR")
     if copy := records.value(root, "copy"):
-        layout.prop(copy, "hide_viewport", text="Labelled Scan", invert_checkbox=True, icon="NONE", toggle=0)
+        layout.prop(copy, "hide_viewport", text="Labelled Scan", invert_checkbox=True, toggle=0)
