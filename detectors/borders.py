@@ -16,18 +16,21 @@ from .vectors import dot, row
 
 
 class Borders(NamedTuple):
-    """A row for each two regions that touch. The other columns are sums over their contacts."""
+    """A row for each two regions that touch. The next four columns are sums over their contacts."""
 
     pairs: Ints
     length: Floats  # the number of contacts
     smooth: Floats  # those where the normals agree
     steps: Floats  # the height of one side over the other, in noise sigmas
+    shared: Floats  # those within one cell
+    cells: Floats  # for each region: how many cells it is in
 
-    def step_between(self, groups: Ints, a: int, b: int) -> float:
-        """The mean step along the whole border of two groups of regions."""
-        ends = groups[self.pairs]
-        between = (ends.min(axis=1) == min(a, b)) & (ends.max(axis=1) == max(a, b))
-        return float(self.steps[between].sum() / self.length[between].sum())
+    def between(self, groups: Ints, a: int, b: int) -> tuple[float, float]:
+        """For two groups of regions: the mean step along their border, and the share of b's cells that a is in."""
+        one, other = groups[self.pairs].T
+        rows = ((one == a) & (other == b)) | ((one == b) & (other == a))
+        step = self.steps[rows].sum() / max(self.length[rows].sum(), 1)
+        return float(step), float(self.shared[rows].sum() / self.cells[groups == b].sum())
 
     def neighbours(self, count: int) -> list[set[int]]:
         around: list[set[int]] = [set() for _ in range(count)]
@@ -46,8 +49,9 @@ def find_borders(segmentation: Segmentation) -> Borders:
     smooth, steps = np.empty((2, len(contacts)))
     _compare(cloud, pieces, segmentation.shape_table(), contacts, smooth, steps)
     keys, border_of = np.unique(pieces.label[contacts] @ np.array([count, 1]), return_inverse=True)
-    sums = (np.bincount(border_of, weights) for weights in (None, smooth, steps))
-    return Borders(np.column_stack(np.divmod(keys, count)), *sums)
+    same_cell = contacts[:, 0] // SLOTS == contacts[:, 1] // SLOTS
+    sums = (np.bincount(border_of, weights) for weights in (None, smooth, steps, same_cell))
+    return Borders(np.column_stack(np.divmod(keys, count)), *sums, np.bincount(pieces.label + 1, minlength=count + 1)[1:])
 
 
 @lean_kernel

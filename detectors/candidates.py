@@ -28,7 +28,7 @@ def _offer(shapes: Floats, misfits: Floats, shape: Shape, sample: Sample) -> Non
 
 @kernel
 def _guesses(sample: Sample, known: Shape) -> Floats:
-    """One row for each kind. No one guess at the axis suits rings, strips and patches alike, so it tries eight."""
+    """One row for each kind. No one guess at the axis suits rings, strips and patches alike, so it tries nine."""
     shapes, misfits = table(KIND_COUNT, ROW_WIDTH), filled(KIND_COUNT, math.inf)
     flat = plane.estimate(sample)
     for kind in range(KIND_COUNT):
@@ -37,9 +37,12 @@ def _guesses(sample: Sample, known: Shape) -> Floats:
     _offer(shapes, misfits, sphere.estimate(sample), sample)
     center, spread, _ = principal_axes(sample)
     bends = fit_paraboloid(sample, center, spread, sample[PRECISION])[0]
-    for axis in (*spread, bends[0], bends[1], axes.across_normals(sample), axes.met_by_normals(sample), known.axis):
+    smooth = axes.with_fitted_normals(sample, center, spread)
+    by_normals = axes.across_normals(sample), axes.met_by_normals(sample), axes.met_by_normals(smooth)
+    for axis in (*spread, bends[0], bends[1], known.axis, *by_normals):
         _offer(shapes, misfits, cylinder.about(sample, axes.located(sample, axis, 0.0), axis), sample)
-        for origin in (axes.located(sample, axis, 1.0), axes.located_by_normals(sample, axis)):
+        normals = smooth if axis == by_normals[2] else sample
+        for origin in (axes.located(sample, axis, 1.0), axes.located_by_normals(normals, axis)):
             _offer(shapes, misfits, cone.about(sample, origin, axis), sample)
             _offer(shapes, misfits, torus.about(sample, origin, axis), sample)
     return shapes

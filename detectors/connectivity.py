@@ -11,11 +11,13 @@ from .flooding import FREE
 from .labelling import SLOTS, Pieces, pieces_of, slot_of
 from .vectors import row, squared_distance
 
+_FRAGMENT = 300  # points
 
-def components(cloud: Cloud, owner: Ints, gaps: float) -> tuple[Ints, Ints, Ints]:
+
+def components(cloud: Cloud, owner: Ints, gaps: tuple[float, float]) -> tuple[Ints, Ints, Ints]:
     """Each point's connected component of its label, or FREE; and each component's size and label.
 
-    Points are connected across this many of their cell's gaps.
+    Points are connected across the first number of their cell's gaps, and fragments across the second.
     """
     pieces = pieces_of(cloud, owner)
     component, (sizes, labels) = np.empty_like(owner), np.zeros((2, len(pieces.label)), np.int32)
@@ -42,27 +44,35 @@ def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int, gap: fl
 
 
 @lean_kernel
-def _connect(cloud: Cloud, owner: Ints, gaps: float, pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
-    for slot in range(LINKS):  # nearest links first: they join most pieces, and their test ends soonest
-        for cell in range(len(cloud.centers)):
-            other = cloud.links[cell, slot]
-            for piece in range(cell * SLOTS, (cell + 1) * SLOTS):
-                label = pieces.label[piece]
-                if label == FREE or other < 0:
-                    break
-                twin = slot_of(pieces.label, other, label)
-                if twin >= 0 and pieces.label[twin] == label:
-                    a, b = _root(parent, piece), _root(parent, twin)
-                    if a != b and _touch(cloud, owner, label, cell, other, gaps * max(cloud.gap[cell], cloud.gap[other])):
-                        parent[max(a, b)] = min(a, b)
+def _join(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, sizes: Ints, gaps: float, largest: int) -> None:
+    """Unite the components that come within so many gaps of each other, unless both are larger than `largest`."""
+    for cell in range(len(cloud.centers)):
+        for piece in range(cell * SLOTS, (cell + 1) * SLOTS):
+            label = pieces.label[piece]
+            for slot in range(LINKS if label != FREE else 0):
+                other = cloud.links[cell, slot]
+                twin = slot_of(pieces.label, other, label) if other >= 0 else -1
+                if twin < 0 or pieces.label[twin] != label or parent[twin] == parent[piece]:
+                    continue
+                a, b = _root(parent, piece), _root(parent, twin)
+                gap = gaps * max(cloud.gap[cell], cloud.gap[other])
+                if a != b and min(sizes[a], sizes[b]) <= largest and _touch(cloud, owner, label, cell, other, gap):
+                    parent[max(a, b)], sizes[min(a, b)] = min(a, b), sizes[a] + sizes[b]
+
+
+@lean_kernel
+def _connect(cloud: Cloud, owner: Ints, gaps: tuple[float, float], pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
+    for piece in range(len(parent)):
+        sizes[piece] = int(pieces.mass[piece])
+    _join(cloud, owner, pieces, parent, sizes, gaps[0], len(owner))
+    _join(cloud, owner, pieces, parent, sizes, gaps[1], _FRAGMENT)
     count = 0
     for piece in range(len(parent)):  # a parent comes before its children, so each can become its component's number
         if pieces.label[piece] != FREE:
             if parent[piece] == piece:
-                parent[piece], labels[count], count = count, pieces.label[piece], count + 1
+                parent[piece], labels[count], sizes[count], count = count, pieces.label[piece], sizes[piece], count + 1
             else:
                 parent[piece] = parent[parent[piece]]
-            sizes[parent[piece]] += int(pieces.mass[piece])
     for i in range(len(owner)):
         piece = slot_of(pieces.label, cloud.cell_of[i], owner[i])
         component[i] = FREE if owner[i] == FREE or piece < 0 else parent[piece]

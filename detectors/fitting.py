@@ -64,7 +64,8 @@ def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
         floor += sample[FLOOR, i] / size(sample)
     sigma = max(robust_sigma(values), floor)
     damping = 1e-7
-    for _ in range(rounds):
+    left = float(rounds)
+    while left > 0:
         limit = BIWEIGHT_LIMIT * sigma + TINY
         equations, loss = normal_equations(shape, sample, pivot, values, limit), _loss(values, limit)
         gain = 0.0
@@ -80,6 +81,7 @@ def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
                 damping = max(damping * 30, 1e-6)
         if not gain > SETTLED:
             break
-        sigma = max(robust_sigma(values), floor)
+        before, sigma = sigma, max(robust_sigma(values), floor)
+        left -= 0.25 if sigma < 0.9 * before else 1.0  # it is still on its way to a much closer fit
     spare = max(size(sample) - FREEDOM[shape.kind], 1.0)
     return shape, sigma * math.sqrt(size(sample) / spare)

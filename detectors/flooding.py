@@ -17,6 +17,7 @@ from .vectors import dot, row, squared_distance
 FREE = -1
 INLIER_SIGMAS = 3.0
 EXACT = 0.02  # the scatter of a shape that its points lie on exactly
+_PEEL = 0.15  # of a cell's reach: about how far a smooth surface can leave a shape within one cell
 AGREEMENT = math.cos(math.radians(35))
 
 
@@ -65,7 +66,7 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
     """Put the free points within `band` noise sigmas of the shape into `claims.members`, from the seed cell outwards.
 
     Stops soon after `most`, and if `wary`, at cells that the shape only cuts through.
-    Returns their number, and that of the free points just outside the band.
+    Returns their number, and that of the misses: free points that go on smoothly outside the band.
     """
     members, queue, queued = claims.members, claims.queue, claims.queued
     count = misses = done = 0
@@ -73,7 +74,7 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
     while done < waiting and count < most:
         cell, done = queue[done], done + 1
         tolerance, center, reach = tolerance_at(cloud, cell, band), row(cloud.centers, cell), cloud.reach[cell]
-        inside = free = close = 0
+        inside = free = close = beyond = 0
         for i in span(cloud, cell):
             if claims.owner[i] == FREE:
                 point = row(cloud.points, i)
@@ -81,6 +82,7 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
                 members[count + inside] = i
                 inside += (away <= tolerance) & (squared_distance(point, center) <= reach * reach)
                 close += away <= 2 * tolerance
+                beyond += away <= _PEEL * reach
                 free += 1
         # A shape's extension cuts a strip from any surface that it crosses. Normals and shares tell it apart.
         parallel = agrees(cloud, cell, shape)
@@ -88,7 +90,9 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
         accepted = inside > 0 and (inside >= needed * free or not wary)
         if accepted:
             count += inside
-        if (parallel or accepted) and close - inside >= 0.25 * free:
+        if parallel and not accepted:
+            misses += max(close, beyond) - inside
+        elif accepted and close - inside >= 0.25 * free:
             misses += close - inside
         if accepted or cell == seed:
             waiting = _enqueue(cloud.links, cell, queue, queued, waiting)

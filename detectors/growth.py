@@ -4,20 +4,29 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from .arrays import Ints
+from .cloud import Cloud
 from .fitting import refine
-from .flooding import draw, flood
+from .flooding import EXACT, draw, flood
 from .regions import Region, Segmentation
 from .seeds import FEWEST_POINTS, one_sheet
 from .selection import choose
 
 _FIRST_STAGE, _STAGES, _SAMPLE_POINTS = 120, 24, 256
+_TERRACE = 3 * EXACT  # in a noisy scan, only rounding makes anything this flat
 
 
 class Grown(NamedTuple):
     region: Region
     members: Ints  # valid until the next flood
     misses: int  # points just outside its band, where a smooth surface peels away from it
+
+    @property
+    def peeling(self) -> float:
+        """About the share of its border at which the surface goes on smoothly."""
+        return self.misses / min(0.7 * len(self.members), 20 * math.sqrt(len(self.members)))
 
 
 def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float], largest: float = math.inf, retype: bool = True) -> Grown | None:
@@ -33,16 +42,27 @@ def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[
         if stage == _STAGES or before >= largest or (stalled and count < 1.3 * region.chosen_from):
             break
         sample = draw(cloud, claims.members[:count], _SAMPLE_POINTS)
-        region.shape, region.scatter = refine(region.shape, sample, 4)
+        region.shape, region.scatter = refine(region.shape, sample, 16 if trust.exact else 4)
+        if region.scatter < _TERRACE and trust.noisy:
+            _expect_rounding(cloud, claims.members[:count])
+            region.scatter = 1.0
         news = count > 2 * region.chosen_from or region.scatter > 1.2 * chosen_scatter
         if not retype:
             region.chosen_from = count
         elif stalled or (news and region.scatter > 1.2 * trust.scatter):
-            region.shape, region.scatter, region.runner_up = choose(sample, region.shape, trust.warp)
+            # Where the surface goes on, a richer kind gets its chance however little it gains so far.
+            warp = 0.0 if stalled and Grown(region, claims.members[:count], misses).peeling > 0.3 else trust.warp
+            region.shape, region.scatter, region.runner_up = choose(sample, region.shape, warp)
             region.chosen_from, chosen_scatter = count, region.scatter
         if region.scatter == math.inf:
             return None
-        if sheet := one_sheet(region.shape, region.scatter, sample):
+        sheet = one_sheet(region.shape, region.scatter, sample)
+        if sheet and not (sheet[1] < _TERRACE and trust.noisy):
             region, count = Region(*sheet), count // 4
         before, most = count, int(min(max(most, (3 if count < 2000 else 6) * count), largest))
     return Grown(region, claims.members[:count], misses)
+
+
+def _expect_rounding(cloud: Cloud, members: Ints) -> None:
+    cells = cloud.cell_of[members]
+    cloud.rounding[cells] = np.maximum(cloud.rounding[cells], cloud.noise[cells])

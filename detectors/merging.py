@@ -1,7 +1,5 @@
 """Moves that leave fewer regions: merge two that are one surface, and dissolve one that its neighbours explain."""
 
-from functools import cache
-
 import numpy as np
 
 from .arrays import Floats, Ints
@@ -11,11 +9,11 @@ from .compiled import lean_kernel
 from .fitting import refine
 from .flooding import INLIER_SIGMAS, draw
 from .regions import Region, Segmentation
-from .samples import FLOOR, Sample
+from .samples import FLOOR, Sample, centroid, position, size
 from .selection import PRICES, choose, cost, explains, misfit, turn_between
 from .shapes.kinds import distance, is_proper, normal, residuals, tightest_radius
 from .shapes.shape import PLANE, Shape
-from .vectors import row
+from .vectors import ZERO, Vector, along, row
 
 _REGION_PRICE = 30.0  # in squared sigmas, on top of the price of its kind
 _DEEPEST_WARP = 40.0  # in sigmas
@@ -27,8 +25,8 @@ def merge(segmentation: Segmentation, borders: Borders) -> Borders:
     regions, members = segmentation.regions, segmentation.members()
     labels, sizes = np.arange(len(regions)), np.array([len(own) for own in members])
     smooth = borders.pairs[borders.smooth >= 0.5 * borders.length]
-    across = _across_silhouettes(segmentation, members, borders) if segmentation.trust.warp else set()
-    smooth = np.array([*smooth, *sorted(across)], int).reshape(-1, 2)
+    across = _across_silhouettes(segmentation, members) if segmentation.trust.warp else []
+    smooth = np.array([*smooth, *across], int).reshape(-1, 2)
     refused = set()
     for a, b in smooth[np.argsort(-sizes[smooth].max(axis=1), kind="stable")].tolist():
         large, small = sorted((int(labels[a]), int(labels[b])), key=lambda label: -len(members[label]))
@@ -36,8 +34,8 @@ def merge(segmentation: Segmentation, borders: Borders) -> Borders:
         if large == small or attempt in refused or regions[large].settled or regions[small].settled:
             continue
         two_sided = any({labels[one], labels[other]} == {large, small} for one, other in across)
-        step = 0.0 if two_sided else borders.step_between(labels, large, small)
-        if step < _DEEPEST_WARP and (region := _Pair(segmentation, (large, small), members, step).joined()):
+        step, overlap = (0.0, 0.0) if two_sided else borders.between(labels, large, small)
+        if step < _DEEPEST_WARP and (region := _Pair(segmentation, (large, small), members, step).joined(overlap)):
             region.two_sided = two_sided or regions[large].two_sided
             regions[large], members[large] = region, np.concatenate([members[large], members[small]])
             labels[labels == small] = large
@@ -49,26 +47,27 @@ def merge(segmentation: Segmentation, borders: Borders) -> Borders:
     return borders._replace(pairs=new_labels[borders.pairs])
 
 
-def _across_silhouettes(segmentation: Segmentation, members: list[Ints], borders: Borders) -> set[tuple[int, int]]:
-    """Pairs that may be the near and far sides of a mug. A sensor garbles the silhouettes between them into scraps."""
-    shapes, sizes = [region.shape for region in segmentation.regions], [len(own) for own in members]
-    around = borders.neighbours(len(shapes))
+def _across_silhouettes(segmentation: Segmentation, members: list[Ints]) -> list[tuple[int, int]]:
+    """Pairs that may be the near and far sides of a mug. A sensor garbles the silhouettes that would join them."""
+    curved = [label for label, region in enumerate(segmentation.regions) if region.shape.kind != PLANE]
+    if len(curved) < 2:
+        return []
+    shapes = [segmentation.regions[label].shape for label in curved]
+    samples = [draw(segmentation.cloud, members[label], 32) for label in curved]
+    centers = np.array([centroid(sample) for sample in samples])
+    facings = np.array([_mean_normal(shape, sample) for shape, sample in zip(shapes, samples, strict=True)])
+    radii, sizes = np.array([tightest_radius(shape) for shape in shapes]), np.array([len(members[one]) for one in curved])
+    alike = (np.abs(np.log(radii[:, None] / radii)) < 0.35) & (np.abs(np.log(sizes[:, None] / sizes)) < 2.3)
+    close = np.linalg.norm(centers[:, None] - centers, axis=2) < 2.5 * radii
+    return [(curved[a], curved[b]) for a, b in np.argwhere(np.triu(alike & close & (facings @ facings.T < -0.3)))]
 
-    @cache
-    def facing(label: int) -> Floats:
-        points = draw(segmentation.cloud, members[label], 16)[:3].T.tolist()
-        return np.mean([normal(shapes[label], point) for point in points], axis=0)
 
-    return {
-        (a, b)
-        for a, shape in enumerate(shapes)
-        if shape.kind != PLANE
-        for b in around[a].union(*(around[scrap] for scrap in around[a] if 4 * sizes[scrap] < sizes[a]))
-        if a < b
-        and 0.7 < tightest_radius(shapes[b]) / tightest_radius(shape) < 1 / 0.7
-        and 0.1 < sizes[b] / sizes[a] < 10
-        and facing(a) @ facing(b) < -0.3
-    }
+@lean_kernel
+def _mean_normal(shape: Shape, sample: Sample) -> Vector:
+    total = ZERO
+    for i in range(size(sample)):
+        total = along(total, normal(shape, position(sample, i)), 1 / size(sample))
+    return total
 
 
 class _Pair:
@@ -80,15 +79,26 @@ class _Pair:
         self.members = [members[label] for label in labels]
         self.large_sample, self.small_sample = (draw(self.cloud, own, _SAMPLE_POINTS) for own in self.members)
         self.share = len(self.members[1]) / len(self.members[0])
-        # A warp bends a surface but leaves no step in it, except where a small layer from another station lies on it.
+        # A warp bends a surface but leaves no step in it. The fewer the points, the less sure a step is.
         self.warp = self.trust.warp * (step < (6 if self.share < 0.1 else 3.5) * self.trust.scatter**0.5)
 
-    def joined(self) -> Region | None:
-        region = self._as_one_shape() or self._as_one_warped_surface()
-        if region and self.trust.warp and not self.trust.fixed_band:
+    def joined(self, overlap: float) -> Region | None:
+        layer = overlap > 0.6 and self._is_layer()
+        region = self.large if layer else self._as_one_shape() or self._as_one_warped_surface()
+        if region and (layer or self.trust.warp) and not self.trust.fixed_band:
             for own in self.members[1:] if region is self.large else self.members:
                 _widen_noise(self.cloud, region.shape, own, 0.9 * self.trust.outer_band(region))
         return region
+
+    def _is_layer(self) -> bool:
+        """Whether the small region is the tail of the large one's noise, or another station's view of it.
+
+        The far side of a thin wall has as many points as the near side, and empty space between them.
+        """
+        height = np.median(np.abs(residuals(self.large.shape, self.small_sample)))
+        close = height < 2.5 * (max(self.large.scatter, self.trust.scatter) + max(self.small.scatter, self.trust.scatter))
+        parallel = turn_between(self.large.shape, self.small.shape, self.small_sample) < 15
+        return self.share < 0.25 and not self.trust.exact and close and parallel
 
     def _as_one_shape(self) -> Region | None:
         if self._stands_for_both(self.large.shape):

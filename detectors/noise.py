@@ -15,7 +15,7 @@ from .paraboloid import TERMS, fit_paraboloid
 from .samples import ROWS, principal_axes, put, spread_index
 from .solvers import filled, robust_sigma, table
 from .tree import Tree, leaves_where
-from .vectors import ZERO, Vector, row, set_row
+from .vectors import TINY, ZERO, row, set_row
 
 PROBE_POINTS = 48
 MOST_PROBES = 4000
@@ -27,7 +27,7 @@ _WIDENINGS = 6
 
 
 class Probes(NamedTuple):
-    start: Ints  # of its points
+    nodes: Ints
     centers: Floats
     widths: Floats
     sigmas: Floats
@@ -43,15 +43,23 @@ def probe(tree: Tree, points: Floats) -> Probes:
         nodes = nodes[counts[nodes] >= min(PROBE_POINTS // 3, np.median(counts[nodes]))]
     nodes = nodes[:: len(nodes) // MOST_PROBES + 1].copy()
     centers, normals = np.empty((2, len(nodes), 3))
-    probes = Probes(tree.start[nodes], centers, tree.width[nodes], np.empty(len(nodes)), normals, np.empty(len(nodes), bool))
-    _probe_all(tree, points, nodes, probes)
+    probes = Probes(nodes, centers, tree.width[nodes], np.full(len(nodes), -np.inf), normals, np.empty(len(nodes), bool))
+    _probe_all(tree, points, probes, -1.0)
     return probes
+
+
+def widen_terraces(tree: Tree, points: Floats, probes: Probes) -> None:
+    """Where most probes see noise, one that sees none lies on a single step of rounded values."""
+    if probes.thin.any():
+        typical = np.median((probes.sigmas / np.maximum(probes.widths, TINY))[probes.thin])
+        if typical > 0.002:
+            _probe_all(tree, points, probes, 0.1 * float(np.median(probes.sigmas[probes.thin])))
 
 
 def by_node(tree: Tree, probes: Probes, rounding: Floats) -> tuple[Floats, Floats]:
     """The noise round each node of the tree, and the part of it that `rounding` at the probes accounts for."""
     starts = tree.start[leaves_where(tree, tree.stop - tree.start <= BLOCK_POINTS)]
-    block_of_probe = np.searchsorted(starts, probes.start, side="right") - 1
+    block_of_probe = np.searchsorted(starts, tree.start[probes.nodes], side="right") - 1
     trusted = probes.thin if probes.thin.any() else ~probes.thin
     sigmas = probes.sigmas[trusted] / QUANTILE_BIAS
     noise = _quantiles(sigmas, block_of_probe[trusted], len(starts), np.quantile(sigmas, QUANTILE))
@@ -68,13 +76,15 @@ def _quantiles(values: Floats, groups: np.ndarray, count: int, default: float, s
 
 
 @parallel_kernel
-def _probe_all(tree: Tree, points: Floats, nodes: Ints, probes: Probes) -> None:
-    for i in prange(len(nodes)):
-        _probe(tree, points, nodes[i], probes, np.int64(i))
+def _probe_all(tree: Tree, points: Floats, probes: Probes, least: float) -> None:
+    for i in prange(len(probes.nodes)):
+        if probes.sigmas[i] <= least:
+            _probe(tree, points, probes, np.int64(i), least)
 
 
 @kernel
-def _probe(tree: Tree, points: Floats, node: int, probes: Probes, slot: int) -> None:
+def _probe(tree: Tree, points: Floats, probes: Probes, slot: int, least: float) -> None:
+    node = probes.nodes[slot]
     for widening in range(_WIDENINGS):
         total = tree.stop[node] - tree.start[node]
         count = min(total, PROBE_POINTS)
@@ -92,7 +102,8 @@ def _probe(tree: Tree, points: Floats, node: int, probes: Probes, slot: int) -> 
             heights = fit_paraboloid(sample, center, frame, weights)[1]
         sigma = robust_sigma(heights) * np.sqrt(kept / max(kept - TERMS, 1.0))
         thin = kept >= 2 * TERMS and sigma < THIN * spread[1] and spread[1] > 0.2 * spread[0]
-        if thin or not widening:
+        thin &= sigma > least or least < 0
+        if thin or (least < 0 and not widening):
             probes.sigmas[slot], probes.thin[slot] = sigma, thin
             set_row(probes.centers, slot, center)
             set_row(probes.normals, slot, frame[2])

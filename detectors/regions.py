@@ -36,6 +36,7 @@ class Trust:
     scatter: float = 1.0  # what is usual for a surface of a thousand points
     warp: float = 0.0  # 0 if errors are independent, up to 1 if they bend whole surfaces, as real sensors' do
     exact: bool = False  # there is no noise to speak of
+    noisy: bool = False  # there is noise, and it was measured rightly
     fixed_band: bool = False  # the user set the tolerance
 
     def band(self, region: Region) -> float:

@@ -55,7 +55,7 @@ def _follow(segmentation: Segmentation, anyone: Claims, shape: Shape, point: int
     if before < _FEWEST_WITNESSES:
         return False
     own = witnesses[segmentation.claims.owner[witnesses] == FREE]
-    if len(own) < max(2, len(witnesses) / 8):
+    if not max(2, len(witnesses) / 8) <= len(own) <= 0.9 * len(witnesses):
         return False
     segmentation.add(Region(shape, _ON_SHAPE / INLIER_SIGMAS, witnesses=witnesses), own)
     return True

@@ -18,6 +18,7 @@ _WIDEST_STEP = 3.0  # in probe widths: levels farther apart are surfaces of thei
 _STEPS = np.sort(np.append(10.0 ** -np.arange(10), 2.0 ** -np.arange(1, 12)))[::-1]
 
 
+@np.errstate(over="ignore", invalid="ignore")  # far strays
 def rounding_noise(given: Floats, working: Floats, placement: Placement, probes: Probes, scanner: Floats) -> Floats:
     """The standard deviation that rounding causes at each probe. `given` are a few rows of the input."""
     widest = np.median(probes.widths) * placement.size / 2
@@ -31,8 +32,7 @@ def rounding_noise(given: Floats, working: Floats, placement: Placement, probes:
 def _step(values: Floats, widest: float) -> float:
     """The step of one coordinate, from single precision or a fixed number of digits."""
     largest = np.quantile(np.abs(values), 0.9)
-    with np.errstate(over="ignore"):
-        single = float(np.spacing(np.float32(largest))) if (values.astype(np.float32) == values).all() else 0.0
+    single = float(np.spacing(np.float32(largest))) if (values.astype(np.float32) == values).all() else 0.0
     offsets = np.unique(values)
     if len(offsets) < 2 * _FEWEST_LEVELS:
         return single

@@ -8,13 +8,13 @@ from .arrays import Ints
 from .cloud import Cloud
 from .compiled import kernel
 from .fitting import refine
-from .flooding import patch
+from .flooding import FREE, patch
 from .regions import Region, Segmentation
 from .samples import Sample, position, size, subset
 from .selection import choose, misfit
 from .shapes import plane
 from .shapes.kinds import residuals
-from .shapes.shape import PLANE, Shape, make
+from .shapes.shape import CYLINDER, PLANE, SPHERE, Shape, make, meridian
 from .vectors import cross, dot, minus, unit
 
 FEWEST_POINTS = 10
@@ -42,6 +42,10 @@ def seed_at(segmentation: Segmentation, cell: int, curved: bool) -> Region | Non
     flat, agreeing = _consensus_plane(sample, trust.scatter)
     if agreeing.shape[1] >= max(FEWEST_POINTS, 0.4 * sample.shape[1]):
         return Region(*refine(flat, agreeing, 3))
+    for neighbour in _revolved_neighbours(segmentation, cell) if curved else ():
+        band, agreeing = _consensus_band(sample, neighbour, trust.scatter)
+        if agreeing.shape[1] >= max(FEWEST_POINTS, 0.3 * sample.shape[1]):
+            return Region(band, trust.scatter)
     if curved and sample.shape[1] > 1.3 * SMALL_PATCH_POINTS:
         shape, scatter, _ = choose(patch(cloud, claims, cell, SMALL_PATCH_POINTS), shape, trust.warp)
     return Region(shape, scatter) if scatter <= limit else None
@@ -60,10 +64,36 @@ def _consensus_plane(sample: Sample, sigma: float) -> tuple[Shape, Sample]:
         score = misfit(shape, sample, sigma)
         if score < least and dot(shape.axis, shape.axis) > 0.5:
             best, least = shape, score
-    values = residuals(best, sample)
-    for i in range(count):
+    return best, _close_to(best, sample, sigma)
+
+
+def _revolved_neighbours(segmentation: Segmentation, cell: int) -> list[Shape]:
+    cloud = segmentation.cloud
+    labels = segmentation.claims.owner[cloud.start[cloud.links[cell].clip(0)]].tolist()
+    shapes = [segmentation.regions[label].shape for label in dict.fromkeys(labels) if label != FREE]
+    return [shape for shape in shapes if shape.kind not in (PLANE, SPHERE)][:2]
+
+
+@kernel
+def _consensus_band(sample: Sample, neighbour: Shape, sigma: float) -> tuple[Shape, Sample]:
+    """The shoulder or collar on a neighbour's axis that most points lie on. One point fixes either."""
+    best, least = neighbour, math.inf
+    for i in range(size(sample)):
+        reach = meridian(neighbour.origin, neighbour.axis, position(sample, i))[0]
+        shoulder = make(PLANE, position(sample, i), neighbour.axis, 0.0, 0.0)
+        for shape in (shoulder, make(CYLINDER, neighbour.origin, neighbour.axis, reach, 0.0)):
+            score = misfit(shape, sample, sigma)
+            if score < least:
+                best, least = shape, score
+    return best, _close_to(best, sample, sigma)
+
+
+@kernel
+def _close_to(shape: Shape, sample: Sample, sigma: float) -> Sample:
+    values = residuals(shape, sample)
+    for i in range(len(values)):
         values[i] = abs(values[i])
-    return best, subset(sample, values, 2.5 * sigma)
+    return subset(sample, values, 2.5 * sigma)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Flags, Ints
 from .cloud import Cloud, span
 from .compiled import kernel, lean_kernel
-from .flooding import AGREEMENT, FREE, INLIER_SIGMAS, draw
+from .flooding import AGREEMENT, INLIER_SIGMAS, draw
 from .growth import Grown
 from .regions import Region, Segmentation
 from .samples import PRECISION, Sample, position, principal_axes, size, spread_index
@@ -64,8 +64,10 @@ def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
         return False
     if width < 2 * sigma or tightest_radius(shape) < (3 + 2 * trust.warp) * sigma:
         return False
-    loose = sigma > 0.05 * cloud.spacing[cloud.cell_of[members[0]]]
-    if not _is_orderly(segmentation, region, members) and loose:
+    cells = cloud.cell_of[members[:: len(members) // 8]]
+    tight = sigma < 0.05 * cloud.spacing[cells].mean()
+    rod = tightest_radius(shape) < 0.5 * cloud.reach[cells].mean() and region.scatter < 1.25 * trust.scatter
+    if not (_is_orderly(segmentation, region, members) or tight or rod):  # a rod is too thin for cells to show normals
         return False
     # Points whose errors are shared count as fewer, and a shape with more freedom finds a place among them sooner.
     sharing = trust.scatter * (1 + trust.warp * (FREEDOM[shape.kind] - 3) / 2)
@@ -75,11 +77,10 @@ def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
 def is_tile(segmentation: Segmentation, grown: Grown) -> bool:
     """A true surface ends at an edge, or fits as well as the scan allows. A tile fits badly and ends nowhere."""
     (region, members, misses), trust = grown, segmentation.trust
-    if region.scatter < 1.25 * trust.scatter:
-        return misses > 0.6 * len(members)
-    if region.shape.kind == PLANE:
+    if region.scatter < (0.3 if trust.exact else 1.25 * trust.scatter):
+        return misses > 0.8 * len(members) and not trust.exact
+    if region.shape.kind == PLANE and trust.warp and len(members) > 1000:
         noise, width = _measure(segmentation.cloud, members)
         if width > _FLAT * noise * region.scatter:
             return False  # such as the ground: flat enough, wherever it ends
-    rim = min(0.5 * len(members), 17 * math.sqrt(len(members)))  # the points in a ring of cells round it
-    return misses > 0.5 * rim
+    return grown.peeling > 0.25 + 0.35 * trust.warp

@@ -27,7 +27,7 @@ def split_apart(segmentation: Segmentation) -> None:
     """Give each connected piece its own region, and free the crumbs."""
     owner, regions, trust = segmentation.claims.owner, segmentation.regions, segmentation.trust
     # With noise, neighbours take some of a narrow face's points, which leaves it sparser than its cells.
-    component, sizes, labels = components(segmentation.cloud, owner, 1.0 if trust.exact else 2.0 + 2 * trust.warp)
+    component, sizes, labels = components(segmentation.cloud, owner, (1.0 + 2 * trust.warp, 1.0 if trust.exact else 2.5 + trust.warp))
     fewest = np.array([1 if region.settled else FEWEST_POINTS for region in regions], int)
     kept = sizes >= fewest[labels]
     whole = [region.two_sided or region.settled for region in regions]

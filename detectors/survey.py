@@ -19,7 +19,7 @@ from .regions import Region, Segmentation, Trust
 from .samples import PRECISION, principal_axes
 from .seeds import flattest_first, seed_at
 from .shapes.kinds import distance
-from .shapes.shape import Shape
+from .shapes.shape import PLANE, Shape
 from .vectors import row
 
 _SEEDS, _READ_POINTS = 16, 1000
@@ -67,7 +67,7 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
         if label != FREE:
             votes.append(found[label])
     if not votes:
-        return Trust()
+        return Trust(warp=1.0)
     scatters, coherences, weights = np.array(votes).T
     scatter = float(np.median(scatters))
     if scatter < 0.4:  # the patches took thin walls or tight curves for noise
@@ -76,8 +76,9 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
     exact = scatter < 2 * EXACT
     import os
     if os.environ.get('LOG'): print(np.round(votes,3).tolist())
+    coherent = _weighted_median(coherences, weights) > 0.06
     warp = 0.0 if exact else max((_weighted_median(coherences, weights) - 0.03) / 0.06, (scatter - 1.15) / 0.15)
-    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), bool(exact))
+    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), bool(exact), 0.7 < scatter < 1.3 or bool(coherent))
 
 
 def _read(trial: Segmentation, cell: int) -> _Reading | None:
@@ -86,13 +87,16 @@ def _read(trial: Segmentation, cell: int) -> _Reading | None:
     seed = seed_at(trial, cell, curved=True)
     trial.trust = Trust()
     grown = seed and grow(trial, cell, seed, _following, _READ_POINTS)
-    if not grown or len(grown.members) < 100:
+    if not grown or len(grown.members) < min(100, len(trial.cloud.points) / 20):
         return None
     scatter, sample = grown.region.scatter, draw(trial.cloud, grown.members, 256)
     if principal_axes(sample)[2][1] * sample[PRECISION].mean() < 8 * scatter:
         return None
     grown = grow(trial, cell, grown.region, lambda region: min(_following(region), 2 * INLIER_SIGMAS * scatter), 30 * _READ_POINTS)
     if not grown:
+        return None
+    whole = len(grown.members) >= (2 if grown.region.shape.kind == PLANE else 20) * _READ_POINTS
+    if grown.peeling > 0.7 and not whole:
         return None
     region, members, _ = grown
     trial.add(region, members)

@@ -1,12 +1,14 @@
 """Guesses at the axis of the surface of revolution that a sample lies on."""
 
 from ..compiled import kernel
-from ..samples import Sample, centroid, position, rough_normal, size
+from ..samples import ROWS, Sample, centroid, position, put, rough_normal, size
 from ..solvers import gram, regress, table
 from ..vectors import (
     TINY,
     ZERO_MATRIX,
+    Matrix,
     Vector,
+    unit,
     add_outer,
     along,
     apply,
@@ -71,3 +73,21 @@ def located_by_normals(sample: Sample, direction: Vector) -> Vector:
         terms[2, i] = dot(side, minus(position(sample, i), center))
     fit = regress(terms)
     return along(center, combine(frame, (fit[0], fit[1], 0.0)), 1.0)
+
+
+@kernel
+def with_fitted_normals(sample: Sample, center: Vector, frame: Matrix) -> Sample:
+    """The sample with the normals of an implicit cubic fit. Its cells' normals are too rough for a small, precise patch."""
+    terms, fitted = table(12, size(sample)), table(ROWS, size(sample))
+    for i in range(size(sample)):
+        x, y, z = apply(frame, minus(position(sample, i), center))
+        terms[0, i], terms[1, i], terms[2, i], terms[3, i], terms[4, i], terms[5, i] = 1.0, x, y, x * x, x * y, y * y
+        terms[6, i], terms[7, i], terms[8, i], terms[9, i], terms[10, i] = x**3, x * x * y, x * y * y, y**3, z * z
+        terms[11, i] = z
+    fit = regress(terms)
+    for i in range(size(sample)):
+        x, y, z = apply(frame, minus(position(sample, i), center))
+        by_x = fit[1] + 2 * fit[3] * x + fit[4] * y + 3 * fit[6] * x * x + 2 * fit[7] * x * y + fit[8] * y * y
+        by_y = fit[2] + fit[4] * x + 2 * fit[5] * y + fit[7] * x * x + 2 * fit[8] * x * y + 3 * fit[9] * y * y
+        put(fitted, i, position(sample, i), unit(combine(frame, (by_x, by_y, 2 * fit[10] * z - 1))), 1.0, 0.0)
+    return fitted
