@@ -73,9 +73,8 @@ def test_every_blender_format_is_written_and_reads_back(run):
     assert run("detect scan.xyz " + " ".join(f"-o out{suffix}" for suffix in WRITES))[0] == 0
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
     for suffix in (".glb", ".obj", ".ply", ".stl", *READS):
-        status, out, _ = run(f"detect out{suffix}")
-        assert status == 0
-        assert "cylinder" in out, suffix
+        sides = np.ptp(primitiva.read(f"out{suffix}").points, axis=0)
+        assert sorted(sides) == pytest.approx([1.5, 2, 3], abs=0.1), suffix
 
 
 def test_flags_reach_the_detector(run, instead_of_detection):
