@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import PrimitivaError
 
-KINDS = ("plane", "sphere", "cylinder", "cone", "torus")
+KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
 METHODS = ("auto", "ransac")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 AXES = ("x", "y", "z", "-x", "-y", "-z")
@@ -53,7 +53,7 @@ class Option:
 
     def _checked_number(self, value: Any) -> Any:
         numeric, wanted = (Integral, "a whole number") if self.type is int else (Real, "a finite number")
-        if isinstance(value, bool) or not isinstance(value, numeric) or not -math.inf < value < math.inf:
+        if isinstance(value, bool) or not isinstance(value, numeric) or not abs(value) < math.inf:
             raise PrimitivaError(f"{self.name} must be {wanted}, not {value!r}")
         number = self.type(value)
         if self.minimum is not None and number < self.minimum:

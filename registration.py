@@ -11,7 +11,6 @@ from pathlib import Path
 
 import bpy
 
-from .blender.shutdown import release_bpy_at_exit
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
 from .operators.properties import SETTINGS, PrimitivaSettings
@@ -41,7 +40,6 @@ def register() -> None:
         if bpy.app.binary_path:
             stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
         else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it
-            release_bpy_at_exit()
             atexit.register(unregister)
             stack.callback(atexit.unregister, unregister)
         _default_cache_folder(stack)

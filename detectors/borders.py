@@ -8,7 +8,7 @@ from .arrays import Floats, Ints
 from .cloud import LINKS, Cloud, near
 from .compiled import lean_kernel
 from .flooding import FREE
-from .labelling import SLOTS, Pieces, pieces_of
+from .pieces import Pieces, is_inland, slots
 from .regions import Segmentation
 from .shapes.kinds import distance, normal
 from .shapes.shape import load
@@ -43,15 +43,16 @@ class Borders(NamedTuple):
 
 def find_borders(segmentation: Segmentation) -> Borders:
     cloud, count = segmentation.cloud, len(segmentation.regions)
-    pieces = pieces_of(cloud, segmentation.claims.owner)
+    pieces = segmentation.pieces()
     contacts = np.empty((len(cloud.centers) * 8, 2), np.int32)
     contacts = contacts[: _list_contacts(cloud, pieces, contacts)]
     smooth, steps = np.empty((2, len(contacts)))
     _compare(cloud, pieces, segmentation.shape_table(), contacts, smooth, steps)
     keys, border_of = np.unique(pieces.label[contacts] @ np.array([count, 1]), return_inverse=True)
-    same_cell = contacts[:, 0] // SLOTS == contacts[:, 1] // SLOTS
-    sums = (np.bincount(border_of, weights) for weights in (None, smooth, steps, same_cell))
-    return Borders(np.column_stack(np.divmod(keys, count)), *sums, np.bincount(pieces.label + 1, minlength=count + 1)[1:])
+    same_cell = (contacts[:, 0] - contacts[:, 1]) % len(cloud.centers) == 0
+    length, smooth, steps, shared = (np.bincount(border_of, one) * 1.0 for one in (None, smooth, steps, same_cell))
+    cells = np.bincount(pieces.label + 1, minlength=count + 1)[1:] * 1.0
+    return Borders(np.column_stack(np.divmod(keys, count)), length, smooth, steps, shared, cells)
 
 
 @lean_kernel
@@ -59,10 +60,12 @@ def _list_contacts(cloud: Cloud, pieces: Pieces, found: Ints) -> int:
     """Pairs of pieces of different labels, the lower first, that lie in the same cell or in near ones."""
     count = 0
     for own in range(len(pieces.label)):
+        if pieces.label[own] == FREE or is_inland(cloud, pieces, own % len(cloud.centers)):
+            continue
         first = count
-        for slot in range(-1, LINKS // 2 if pieces.label[own] != FREE else -1):
-            other = near(cloud, own // SLOTS, slot)
-            for piece in range(other * SLOTS, (other + 1) * SLOTS):
+        for slot in range(-1, LINKS // 2):
+            other = near(cloud, own % len(cloud.centers), slot)
+            for piece in slots(cloud, other):
                 if other < 0 or pieces.label[piece] == FREE:
                     break
                 new = pieces.label[piece] > pieces.label[own] and count < len(found)
@@ -79,7 +82,11 @@ def _compare(cloud: Cloud, pieces: Pieces, shapes: Floats, found: Ints, smooth: 
     """The step is between the points, since a warped surface may lie far from its shape at its border."""
     for i in range(len(found)):
         a, b = load(shapes, pieces.label[found[i, 0]]), load(shapes, pieces.label[found[i, 1]])
-        on_a, on_b, cell = row(pieces.center, found[i, 0]), row(pieces.center, found[i, 1]), found[i, 0] // SLOTS
+        on_a, on_b, cell = (
+            row(pieces.center, found[i, 0]),
+            row(pieces.center, found[i, 1]),
+            found[i, 0] % len(cloud.centers),
+        )
         step = min(abs(distance(a, on_b) - distance(a, on_a)), abs(distance(b, on_b) - distance(b, on_a)))
         smooth[i] = abs(dot(normal(a, on_a), normal(b, on_a))) > 0.9
         steps[i] = step / cloud.noise[cell]

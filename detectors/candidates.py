@@ -7,9 +7,22 @@ from .compiled import formula, kernel
 from .fitting import refine
 from .paraboloid import fit_paraboloid
 from .samples import PRECISION, Sample, principal_axes, size, thinned
-from .shapes import axes, cone, cylinder, plane, sphere, torus
+from .shapes import axes, cone, cylinder, ellipsoid, plane, sphere, torus
 from .shapes.kinds import is_proper, residuals
-from .shapes.shape import CONE, CYLINDER, KIND_COUNT, PLANE, ROW_WIDTH, SPHERE, TORUS, Shape, load, make, store
+from .shapes.shape import (
+    CONE,
+    CYLINDER,
+    ELLIPSOID,
+    KIND_COUNT,
+    PLANE,
+    ROW_WIDTH,
+    SPHERE,
+    TORUS,
+    Shape,
+    load,
+    make,
+    store,
+)
 from .solvers import filled, table
 
 _START_POINTS, _TRIAL_POINTS = 48, 128
@@ -61,13 +74,13 @@ def fit_kinds(sample: Sample, known: Shape) -> tuple[Floats, Floats]:
     """A row for each kind, and its scatter, which is infinite where no fit was found. `known` is a hint."""
     shapes, scatters = _guesses(thinned(sample, _START_POINTS), known), filled(KIND_COUNT, math.inf)
     few = thinned(sample, _TRIAL_POINTS)
-    for kind in range(KIND_COUNT):
+    for kind in range(ELLIPSOID):
         _keep_better(shapes, scatters, refine(load(shapes, kind), few, 8))
     tube = load(shapes, CYLINDER)
     for start in (make(CONE, tube.origin, tube.axis, tube.radius, 0.0), torus.bent(few, tube)):
         _keep_better(shapes, scatters, refine(start, few, 8))
     if size(sample) > size(few):
-        for kind in range(KIND_COUNT):
+        for kind in range(ELLIPSOID):
             scatters[kind] = math.inf
             _keep_better(shapes, scatters, refine(load(shapes, kind), sample, 5))
     if known.kind != PLANE:  # a narrow ring fixes its axis long before its profile
@@ -75,4 +88,9 @@ def fit_kinds(sample: Sample, known: Shape) -> tuple[Floats, Floats]:
         _keep_better(shapes, scatters, refine(cone.about(sample, known.origin, axis), sample, 6))
         if known.kind != TORUS:
             _keep_better(shapes, scatters, refine(torus.about(sample, known.origin, axis), sample, 8))
+    domed = min(scatters[SPHERE], scatters[TORUS]) < 0.9 * min(scatters[PLANE], scatters[CYLINDER], scatters[CONE])
+    if domed or known.kind == ELLIPSOID:
+        start = known if known.kind == ELLIPSOID else ellipsoid.estimate(sample)
+        if is_proper(start):
+            _keep_better(shapes, scatters, refine(start, sample, 8))
     return shapes, scatters

@@ -9,8 +9,8 @@ from numba import prange
 
 from . import noise as noises
 from . import tree as trees
-from .arrays import Floats, Ints
-from .compiled import formula, kernel, parallel_kernel, lean_kernel
+from .arrays import Floats, Ints, signed, unsigned
+from .compiled import formula, kernel, lean_kernel, parallel_kernel
 from .rounding import rounding_noise
 from .samples import spread_index
 from .vectors import (
@@ -31,10 +31,11 @@ from .vectors import (
 from .working import Placement, place, to_working
 
 CELL_POINTS, SMALL_CLOUD_CELL_POINTS, SMALL_CLOUD = 26, 12, 40_000
-MOST_CELL_POINTS = 40  # a cell that noise keeps wide is thinned to this
+MOST_CELL_POINTS = 40  # in a large cloud, a cell that noise keeps wide is thinned to this
 CELL_WIDTH = 9.0  # in sigmas: narrower cells would be blobs, with no normal
 LINKS = 12
 LEAST_NOISE = 0.003  # of the spacing: even exact points need a band wide enough for a first fit
+_WIDEST = 4.0  # of any cell's reach, in working units
 _CHUNK = 256
 
 
@@ -46,13 +47,13 @@ class Cloud(NamedTuple):
     start: Ints  # a cell's points are start[cell]:start[cell + 1]
     links: Ints  # the nearest cells that it touches, nearest first, then -1
     centers: Floats
+    reach: Floats  # no point farther from the centre belongs to the cell's surface
     normals: Floats  # unoriented
     roughness: Floats  # the scatter about the plane of that normal
     noise: Floats  # the scatter expected about a true surface
     rounding: Floats  # the part of it that rounded coordinates cause
     spacing: Floats
     gap: Floats  # the widest gap that sampling alone would leave, such as between scan lines
-    reach: Floats  # no point farther from the centre belongs to the cell's surface
 
 
 @dataclass
@@ -63,59 +64,81 @@ class Prepared:
     placement: Placement
     sources: Ints  # the input row of each working point
     tree: trees.Tree
-    cell_of_node: Ints
 
 
 def prepare(points: Floats, rows: Ints, viewpoint: Floats | None) -> Prepared:
-    """Cut these distinct rows of the input into cells, and measure each."""
+    """Cut these distinct rows of the input into cells, and measure each. `rows` is reordered."""
     placement, working = place(points, rows)
-    leaf_size = SMALL_CLOUD_CELL_POINTS if len(rows) < SMALL_CLOUD else CELL_POINTS
-    tree = trees.build(working, rows, leaf_size)
+    tree = trees.build(working, rows, SMALL_CLOUD_CELL_POINTS if len(rows) < SMALL_CLOUD else CELL_POINTS)
     probes = noises.probe(tree, working)
-    scanner = np.array(to_working(placement, tuple(viewpoint) if viewpoint is not None else ZERO))
+    scanner = np.array(to_working(placement, ZERO if viewpoint is None else row(viewpoint[None], 0)))
     rounding = rounding_noise(points[rows[:: len(rows) // 400 + 1]], working, placement, probes, scanner)
     noises.widen_terraces(tree, working, probes)
-    node_noise, node_floor = noises.by_node(tree, probes, rounding)
-    small = (tree.width <= CELL_WIDTH * node_noise) & (tree.stop - tree.start <= noises.BLOCK_POINTS)
-    leaves = trees.leaves_where(tree, small)
-    cell_of_node = trees.prune(tree, leaves)
+    noise, floor = noises.by_node(tree, probes, rounding)
 
-    counts = np.minimum(tree.stop[leaves] - tree.start[leaves], MOST_CELL_POINTS)
-    cloud = _unmeasured(counts)
-    sources = np.empty(len(cloud.points), np.int32)
-    _fill_cells(cloud, sources, working, rows, tree.start[leaves], tree.stop[leaves])
-    _link(cloud, tree, cell_of_node)
+    narrow = (tree.width <= CELL_WIDTH * noise) & (tree.stop - tree.start <= noises.BLOCK_POINTS)
+    leaves = trees.leaves_where(tree, narrow)
+    trees.prune(tree, leaves)
+    cloud, sources = _cells(tree, leaves, working, rows)
     _measure_cells(cloud)
-    cloud.gap[:] = smoothed(cloud, cloud.gap)
-    cloud.rounding[:] = node_floor[leaves]
-    cloud.noise[:] = smoothed(cloud, np.maximum(node_noise[leaves], LEAST_NOISE * cloud.spacing))
-    return Prepared(cloud, placement, sources, tree, cell_of_node)
+    cloud.gap[:] = _smoothed(cloud.links, cloud.gap)
+    cloud.rounding[:] = floor[leaves]
+    cloud.noise[:] = _smoothed(cloud.links, np.maximum(noise[leaves], LEAST_NOISE * cloud.spacing))
+    return Prepared(cloud, placement, sources, tree)
 
 
-def smoothed(cloud: Cloud, values: Floats) -> Floats:
+def _smoothed(links: Ints, values: Floats) -> Floats:
     """The geometric mean of a positive value over each cell and its links."""
-    logs = np.append(np.log(values), 0.0)
-    return np.exp((logs[:-1] + logs[cloud.links].sum(axis=1)) / (1 + (cloud.links >= 0).sum(axis=1)))
+    logs = np.log(values)
+    return np.exp(_linked_means(links, logs, np.empty_like(logs)))
 
 
-def _unmeasured(counts: Ints) -> Cloud:
-    cells = np.arange(len(counts), dtype=np.int32)
-    start = np.append(0, np.cumsum(counts)).astype(np.int32)
-    links = np.full((len(cells), LINKS), -1, np.int32)
-    centers, normals = np.empty((2, len(cells), 3))
-    return Cloud(np.empty((start[-1], 3)), np.repeat(cells, counts), start, links, centers, normals, *np.empty((6, len(cells))))
+@kernel
+def _linked_means(links: Ints, values: Floats, means: Floats) -> Floats:
+    for cell in range(len(links)):
+        total, count = values[cell], 1
+        for other in links[cell]:
+            total, count = total + (values[other] if other >= 0 else 0.0), count + (other >= 0)
+        means[cell] = total / count
+    return means
+
+
+def _cells(tree: trees.Tree, leaves: Ints, working: Floats, rows: Ints) -> tuple[Cloud, Ints]:
+    """A cloud of linked cells that are not yet measured, and the input row of each of its points."""
+    first, counts = tree.start[leaves], tree.stop[leaves] - tree.start[leaves]
+    centers = np.empty((len(leaves), 3))
+    _find_cores(working, first, counts, centers)
+    links, reach = _links(tree, centers)
+    kept = counts
+    if len(rows) >= SMALL_CLOUD and counts.max() > MOST_CELL_POINTS:
+        # Linked cells are thinned alike, or the strays beside a dense surface would gain weight.
+        crowd = np.maximum(np.append(counts, 0)[links].max(axis=1), counts)
+        kept = np.ceil(counts * np.minimum(MOST_CELL_POINTS / crowd, 1) - 1e-9).astype(np.int32)
+    start, cell_of = (
+        np.append(0, np.cumsum(kept)).astype(np.int32),
+        np.repeat(np.arange(len(kept), dtype=np.int32), kept),
+    )
+    points, sources = np.empty((start[-1], 3)), np.empty(start[-1], np.int32)
+    _thin(working, rows, first, counts, start, points, sources)
+    return Cloud(
+        points, cell_of, start, links, centers, reach, np.empty_like(centers), *np.empty((5, len(kept)))
+    ), sources
 
 
 @lean_kernel
-def _fill_cells(cloud: Cloud, sources: Ints, working: Floats, rows: Ints, start: Ints, stop: Ints) -> None:
-    for cell in range(len(start)):
-        first, count = cloud.start[cell], cloud.start[cell + 1] - cloud.start[cell]
-        total = stop[cell] - start[cell]
-        for i in range(count):
-            taken = start[cell] + (i if count == total else spread_index(i, count, total))
-            set_row(cloud.points, first + i, row(working, taken))
-            sources[first + i] = rows[taken]
-        set_row(cloud.centers, cell, _core(cloud.points, first, first + count))
+def _thin(working: Floats, rows: Ints, first: Ints, counts: Ints, start: Ints, points: Floats, sources: Ints) -> None:
+    for cell in range(len(first)):
+        kept = start[cell + 1] - start[cell]
+        for i in range(kept):
+            taken = first[cell] + (i if kept == counts[cell] else spread_index(i, kept, counts[cell]))
+            set_row(points, start[cell] + i, row(working, taken))
+            sources[start[cell] + i] = rows[taken]
+
+
+@lean_kernel
+def _find_cores(working: Floats, first: Ints, counts: Ints, centers: Floats) -> None:
+    for cell in range(len(first)):
+        set_row(centers, cell, _core(working, first[cell], first[cell] + counts[cell]))
 
 
 @formula
@@ -133,22 +156,29 @@ def _core(points: Floats, start: int, stop: int) -> Vector:
     return center
 
 
-def _link(cloud: Cloud, tree: trees.Tree, cell_of_node: Ints) -> None:
-    """A sparse cell far from a dense surface is not linked to it, though nothing else is nearer."""
-    squares = np.full(cloud.links.shape, np.inf)
-    trees.nearest_leaves(tree, cell_of_node, cloud.centers, cloud.links, squares)
-    farthest = squares[:, min(LINKS, max(len(squares) - 1, 1)) - 1]
-    apart = squares > 4 * farthest[cloud.links]
-    order = np.flatnonzero(apart.any(axis=1))
-    kept = np.where(apart[order], -1, cloud.links[order])
-    cloud.links[order] = np.take_along_axis(kept, np.argsort(kept < 0, axis=1, kind="stable"), axis=1)
-    cloud.reach[:] = np.sqrt(np.minimum(farthest, 16.0))
+def _links(tree: trees.Tree, centers: Floats) -> tuple[Ints, Floats]:
+    """Each cell's links and reach. A sparse cell far from a dense surface is not linked to it, near as it may be."""
+    links, squares = np.full((len(centers), LINKS), -1, np.int32), np.full((len(centers), LINKS), np.inf)
+    trees.nearest_leaves(tree, centers, links, squares)
+    farthest = squares[:, min(LINKS, max(len(centers) - 1, 1)) - 1].copy()
+    _unlink_far(links, squares, farthest)
+    return links, np.sqrt(np.minimum(farthest, _WIDEST**2))
+
+
+@lean_kernel
+def _unlink_far(links: Ints, squares: Floats, farthest: Floats) -> None:
+    for cell in range(len(links)):
+        kept = 0
+        for slot in range(LINKS):
+            other, links[cell, slot] = links[cell, slot], -1
+            if other >= 0 and squares[cell, slot] <= 4 * farthest[other]:
+                links[cell, kept], kept = other, kept + 1
 
 
 @parallel_kernel
 def _measure_cells(cloud: Cloud) -> None:
     for chunk in prange(len(cloud.centers) // _CHUNK + 1):
-        _measure_chunk(cloud, np.int64(chunk) * _CHUNK)
+        _measure_chunk(cloud, signed(chunk) * _CHUNK)
 
 
 @lean_kernel
@@ -205,5 +235,5 @@ def near(cloud: Cloud, cell: int, slot: int) -> int:
 
 @formula
 def span(cloud: Cloud, cell: int) -> range:
-    """A cell's points. Unsigned indices spare numba its test for negative ones."""
-    return range(np.uint64(cloud.start[cell]), np.uint64(cloud.start[cell + 1]))
+    """A cell's points."""
+    return range(unsigned(cloud.start[cell]), unsigned(cloud.start[cell + 1]))

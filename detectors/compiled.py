@@ -4,8 +4,10 @@ numba's own cache goes stale when a callee in another file changes, and crashes 
 under two package names. Here the cache folder is named after all the sources and the package, which cures both.
 """
 
+import atexit
 import hashlib
 import os
+import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,6 +18,7 @@ from typing import Any, ClassVar, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, event, registry, types
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,6 +26,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _FLAGS = {"error_model": "numpy", "fastmath": {"reassoc", "nsz", "contract", "arcp"}, "no_cfunc_wrapper": True}
 # One of numba's threading layers aborts the process on concurrent parallel calls.
 _ONE_CALLER = RLock()
+
+
+# numba never frees a kernel's globals. Through the caches of `typing` they can lead to `bpy`, which in 4.5 hangs at
+# exit while anything refers to it.
+for _clear_cache in getattr(typing, "_cleanups", ()):
+    atexit.register(_clear_cache)
 
 
 def source_hash(folder: Path) -> str:
@@ -71,8 +80,9 @@ class _Cache(caching.FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def _plain(kind: types.Type) -> types.Type:
-    return types.int64 if isinstance(kind, types.Integer) and kind.signed else types.unliteral(kind)
+def _plain(kind: Any) -> Any:
+    kind = unliteral(kind)
+    return types.int64 if kind in types.signed_domain else kind
 
 
 def _dispatcher(function: Callable[..., Any], **flags: bool) -> Any:

@@ -1,28 +1,49 @@
 """Which points of a label hang together."""
 
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Ints
-from .cloud import LINKS, Cloud, near, span
-from .compiled import formula, kernel, lean_kernel
+from .cloud import LINKS, Cloud, span
+from .compiled import formula, lean_kernel
 from .flooding import FREE
-from .labelling import SLOTS, Pieces, pieces_of, slot_of
+from .pieces import Pieces, slot_of
 from .vectors import row, squared_distance
 
 _FRAGMENT = 300  # points
+_NEAR_LINKS = 3
 
 
-def components(cloud: Cloud, owner: Ints, gaps: tuple[float, float]) -> tuple[Ints, Ints, Ints]:
+class _Forest(NamedTuple):
+    """Union-find over the pieces. A parent comes before its children."""
+
+    parent: Ints
+    size: Ints  # of a root: the points in its tree
+
+
+def components(cloud: Cloud, owner: Ints, pieces: Pieces, gaps: float, fragment_gaps: float) -> tuple[Ints, Ints, Ints]:
     """Each point's connected component of its label, or FREE; and each component's size and label.
 
-    Points are connected across the first number of their cell's gaps, and fragments across the second.
+    Points are connected across so many of their cell's gaps.
     """
-    pieces = pieces_of(cloud, owner)
-    component, (sizes, labels) = np.empty_like(owner), np.zeros((2, len(pieces.label)), np.int32)
-    count = _connect(cloud, owner, gaps, pieces, np.arange(len(pieces.label), dtype=np.int32), component, sizes, labels)
-    return component, sizes[:count], labels[:count]
+    used = np.flatnonzero(pieces.label != FREE).astype(np.int32)
+    forest = _Forest(np.arange(len(pieces.label), dtype=np.int32), np.zeros(len(pieces.label), np.int32))
+    forest.size[used] = pieces.mass[used]
+    # The nearest links join nearly everything, which leaves the others little to test.
+    for links, reach, largest in (
+        (_NEAR_LINKS, gaps, len(owner)),
+        (LINKS, gaps, len(owner)),
+        (LINKS, fragment_gaps, _FRAGMENT),
+    ):
+        _join(cloud, owner, pieces, used, forest, links, reach, largest)
+    roots = used[forest.parent[used] == used]
+    numbers = np.empty(len(pieces.label), np.int32)
+    numbers[roots] = np.arange(len(roots))
+    numbers[used] = numbers[forest.parent[used]]
+    component = np.empty_like(owner)
+    _spread(cloud, owner, pieces, numbers, component)
+    return component, forest.size[roots], pieces.label[roots]
 
 
 @formula
@@ -37,62 +58,41 @@ def _root(parent: Ints, piece: int) -> int:
 def _touch(cloud: Cloud, owner: Ints, label: int, cell: int, other: int, gap: float) -> bool:
     for i in span(cloud, cell):
         if owner[i] == label:
+            close = False
             for j in span(cloud, other):
-                if (owner[j] == label) & (squared_distance(row(cloud.points, i), row(cloud.points, j)) <= gap * gap):
-                    return True
+                close |= (owner[j] == label) & (
+                    squared_distance(row(cloud.points, i), row(cloud.points, j)) <= gap * gap
+                )
+            if close:
+                return True
     return False
 
 
 @lean_kernel
-def _join(cloud: Cloud, owner: Ints, pieces: Pieces, parent: Ints, sizes: Ints, gaps: float, largest: int) -> None:
-    """Unite the components that come within so many gaps of each other, unless both are larger than `largest`."""
-    for cell in range(len(cloud.centers)):
-        for piece in range(cell * SLOTS, (cell + 1) * SLOTS):
-            label = pieces.label[piece]
-            for slot in range(LINKS if label != FREE else 0):
-                other = cloud.links[cell, slot]
-                twin = slot_of(pieces.label, other, label) if other >= 0 else -1
-                if twin < 0 or pieces.label[twin] != label or parent[twin] == parent[piece]:
-                    continue
-                a, b = _root(parent, piece), _root(parent, twin)
-                gap = gaps * max(cloud.gap[cell], cloud.gap[other])
-                if a != b and min(sizes[a], sizes[b]) <= largest and _touch(cloud, owner, label, cell, other, gap):
-                    parent[max(a, b)], sizes[min(a, b)] = min(a, b), sizes[a] + sizes[b]
+def _join(
+    cloud: Cloud, owner: Ints, pieces: Pieces, used: Ints, forest: _Forest, links: int, gaps: float, largest: int
+) -> None:
+    """Unite each component of at most `largest` points with those that come within so many gaps of it."""
+    parent, size = forest
+    for piece in used:
+        cell, label = piece % len(cloud.centers), pieces.label[piece]
+        for slot in range(links if size[parent[piece]] <= largest else 0):
+            other = cloud.links[cell, slot]
+            if other < 0 or parent[other] == parent[piece]:
+                continue
+            twin = slot_of(cloud, pieces.label, other, label)
+            if twin < 0 or pieces.label[twin] != label:
+                continue
+            a, b, gap = _root(parent, piece), _root(parent, twin), gaps * max(cloud.gap[cell], cloud.gap[other])
+            if a != b and min(size[a], size[b]) <= largest and _touch(cloud, owner, label, cell, other, gap):
+                parent[max(a, b)], size[min(a, b)] = min(a, b), size[a] + size[b]
+    for piece in used:
+        parent[piece] = parent[parent[piece]]
 
 
 @lean_kernel
-def _connect(cloud: Cloud, owner: Ints, gaps: tuple[float, float], pieces: Pieces, parent: Ints, component: Ints, sizes: Ints, labels: Ints) -> int:
-    for piece in range(len(parent)):
-        sizes[piece] = int(pieces.mass[piece])
-    _join(cloud, owner, pieces, parent, sizes, gaps[0], len(owner))
-    _join(cloud, owner, pieces, parent, sizes, gaps[1], _FRAGMENT)
-    count = 0
-    for piece in range(len(parent)):  # a parent comes before its children, so each can become its component's number
-        if pieces.label[piece] != FREE:
-            if parent[piece] == piece:
-                parent[piece], labels[count], sizes[count], count = count, pieces.label[piece], sizes[piece], count + 1
-            else:
-                parent[piece] = parent[parent[piece]]
+def _spread(cloud: Cloud, owner: Ints, pieces: Pieces, numbers: Ints, component: Ints) -> None:
     for i in range(len(owner)):
-        piece = slot_of(pieces.label, cloud.cell_of[i], owner[i])
-        component[i] = FREE if owner[i] == FREE or piece < 0 else parent[piece]
-    return count
-
-
-def members_by_label(labels: Ints, count: int) -> list[Ints]:
-    """The points of each label from 0 to count - 1."""
-    ends, order = np.zeros(count + 2, np.int32), np.empty(len(labels), np.int32)
-    _sort_by_label(labels, ends, order)
-    return [order[start:stop] for start, stop in pairwise(ends[:-1].tolist())]
-
-
-@lean_kernel
-def _sort_by_label(labels: Ints, ends: Ints, order: Ints) -> None:
-    """A counting sort. Afterwards `ends[label + 1]` is where the label's points end."""
-    for label in labels:
-        ends[label + 2] += 1
-    for i in range(1, len(ends)):
-        ends[i] += ends[i - 1]
-    for i in range(len(labels)):
-        order[ends[labels[i] + 1]] = i
-        ends[labels[i] + 1] += 1
+        cell = cloud.cell_of[i]
+        piece = cell if owner[i] == pieces.label[cell] else slot_of(cloud, pieces.label, cell, owner[i])
+        component[i] = FREE if owner[i] == FREE or piece < 0 else numbers[piece]

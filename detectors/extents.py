@@ -7,16 +7,16 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .cloud import Cloud
-from .compiled import kernel
+from .compiled import formula, kernel, lean_kernel
 from .flooding import draw
 from .outlines import outline, rectangle
-from .samples import Sample, centroid, principal_axes
-from .shapes.shape import CONE, CYLINDER, PLANE, SPHERE, TORUS, Shape
+from .samples import Sample, centroid, position, principal_axes, size
+from .shapes.ellipsoid import own_frame
+from .shapes.shape import CONE, ELLIPSOID, PLANE, SPHERE, TORUS, Shape
 from .solvers import table
-from .vectors import Matrix, Vector, apply, frame_about, minus, row, turned
+from .vectors import Matrix, Vector, along, apply, dot, frame_about, minus, row, times, turned
 
-_TURNS = np.radians(np.arange(0, 90, 1.5))
-_TURNED_AXES = np.array([np.append(np.cos(_TURNS), -np.sin(_TURNS)), np.append(np.sin(_TURNS), np.cos(_TURNS))])
+_MOST_POINTS = 8000  # enough to find the ends of a curved surface
 
 
 class Trimmed(NamedTuple):
@@ -30,16 +30,19 @@ class Trimmed(NamedTuple):
 
 def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
     """The extent of a shape's points."""
-    cells, sample = cloud.cell_of[members], draw(cloud, members, 200)
+    cells, sample = cloud.cell_of[members], draw(cloud, members, 400)
     if shape.kind == PLANE:
         return _trim_plane(cloud, shape, members, cells, sample)
     if shape.kind == CONE and shape.form < 0:
-        shape = shape._replace(axis=_scaled(shape.axis, -1), form=-shape.form)
+        shape = shape._replace(axis=times(shape.axis, -1.0), form=-shape.form)
     if shape.kind == SPHERE:
         shape = shape._replace(axis=_pole(shape, sample))
+    members = members[:: len(members) // _MOST_POINTS + 1].copy()
+    if shape.kind == ELLIPSOID:
+        return _trim_ellipsoid(cloud, shape, members)
     frame = frame_about(shape.axis)
     x, y, height = _local(cloud.points, members, shape.origin, frame)
-    reach, gap = np.hypot(x, y), float(cloud.gap[cells].mean())
+    reach, gap = np.sqrt(x * x + y * y), float(cloud.gap[cells].mean())
     start, sweep = _arc(np.arctan2(y, x), gap / reach.mean())
     if shape.kind == TORUS:
         low, length = _arc(np.arctan2(height, reach - shape.radius), gap / shape.form)
@@ -50,29 +53,57 @@ def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
         side = shape.radius * min(high - low, 2)
     else:
         middle, side = (height.max() + height.min()) / 2, height.max() - height.min()
-        origin = tuple(a + middle * b for a, b in zip(shape.origin, shape.axis, strict=True))
-        shape = shape._replace(origin=origin, radius=shape.radius + middle * shape.form)
+        shape = shape._replace(
+            origin=along(shape.origin, shape.axis, float(middle)), radius=shape.radius + middle * shape.form
+        )
         low, high = max(-side / 2, -shape.radius / shape.form if shape.form else -math.inf), side / 2
     chord = 2 * reach.max() * math.sin(min(sweep, math.pi) / 2)
     return Trimmed(shape, turned(frame, start), [rectangle(np.array([[0, sweep], [low, high]]))], max(side, chord))
 
 
-def _scaled(vector: Vector, factor: float) -> Vector:
-    return vector[0] * factor, vector[1] * factor, vector[2] * factor
+def _trim_ellipsoid(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
+    """As the sphere that it is a stretch of, but in its own frame, so that its arc may start anywhere."""
+    frame, radii = own_frame(shape), np.array([shape.radius, shape.form, shape.depth])
+    local = _local(cloud.points, members, shape.origin, frame)
+    x, y, z = local / radii[:, None]
+    gap, latitudes = float(cloud.gap[cloud.cell_of[members]].mean() / radii.min()), np.arctan2(z, np.hypot(x, y))
+    start, sweep = _arc(np.arctan2(y, x), gap)
+    bounds = np.array([[start, start + sweep], _to_poles(latitudes.min(), latitudes.max(), gap)])
+    return Trimmed(shape, frame, [rectangle(bounds)], float(np.ptp(local, axis=1).max()))
 
 
 def _trim_plane(cloud: Cloud, shape: Shape, members: Ints, cells: Ints, sample: Sample) -> Trimmed:
-    """The frame's x runs along the longer side of the smallest rectangle round the points."""
-    frame = frame_about(shape.axis)
-    offset = np.subtract(centroid(sample), shape.origin)
-    origin = tuple((shape.origin + offset - (offset @ shape.axis) * np.array(shape.axis)).tolist())
-    sides = np.ptp(((sample[:3].T - origin) @ np.array(frame[:2]).T) @ _TURNED_AXES, axis=0).reshape(2, -1)
-    best = (sides[0] * sides[1]).argmin()
-    frame = turned(frame, _TURNS[best] + (math.pi / 2 if sides[1, best] > sides[0, best] else 0))
-    coordinates = _local(cloud.points, members, origin, frame)[:2].T
-    spacing = float(np.median(cloud.spacing[cells[:: len(cells) // 64 + 1]]))
-    loops = outline(np.ascontiguousarray(coordinates), 0.75 * cloud.gap[cells], spacing)
-    return Trimmed(shape._replace(origin=origin), frame, loops, float(sides[:, best].max()))
+    center = centroid(sample)
+    origin = along(center, shape.axis, -dot(minus(center, shape.origin), shape.axis))
+    frame = _tightest_frame(sample, frame_about(shape.axis))
+    coordinates = _local(cloud.points, members, origin, frame)[:2]
+    spacings = np.sort(cloud.spacing[cells[:: len(cells) // 32 + 1]])
+    loops = outline(coordinates, 0.75 * cloud.gap[cells], float(spacings[len(spacings) // 2]))
+    return Trimmed(shape._replace(origin=origin), frame, loops, float(coordinates[0].max() - coordinates[0].min()))
+
+
+@lean_kernel
+def _tightest_frame(sample: Sample, frame: Matrix) -> Matrix:
+    """Turned so that x runs along the longer side of the smallest rectangle round the points."""
+    best, least, step = 0.0, math.inf, math.pi / 16
+    for _ in range(4):
+        middle = best
+        for turn in range(-4, 4):
+            x, y, _ = turned(frame, middle + turn * step)
+            area = _width(sample, x) * _width(sample, y)
+            if area < least:
+                best, least = middle + turn * step, area
+        step /= 4
+    x, y, _ = turned(frame, best)
+    return turned(frame, best if _width(sample, x) >= _width(sample, y) else best + math.pi / 2)
+
+
+@formula
+def _width(sample: Sample, direction: Vector) -> float:
+    low, high = math.inf, -math.inf
+    for i in range(size(sample)):
+        low, high = min(low, dot(position(sample, i), direction)), max(high, dot(position(sample, i), direction))
+    return high - low
 
 
 def _pole(shape: Shape, sample: Sample) -> Vector:
@@ -81,7 +112,7 @@ def _pole(shape: Shape, sample: Sample) -> Vector:
     offset = np.subtract(center, shape.origin)
     length = float(np.linalg.norm(offset))
     is_cap = length > 0.1 * shape.radius and abs(offset @ spread[2]) < 0.9 * length
-    return _scaled(tuple(offset.tolist()), 1 / length) if is_cap else spread[2]
+    return times(tuple(offset.tolist()), 1 / length) if is_cap else spread[2]
 
 
 def _to_poles(low: float, high: float, gap: float) -> tuple[float, float]:

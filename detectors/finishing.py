@@ -1,10 +1,12 @@
 """What every method's regions go through, until each is one connected piece of one surface."""
 
+from .arrays import Ints
 from .borders import find_borders
 from .fitting import refine
 from .flooding import draw
 from .merging import dissolve, merge
-from .regions import Segmentation
+from .regions import Region, Segmentation
+from .samples import thinness
 from .seeds import FEWEST_POINTS
 from .selection import choose
 from .shapes.kinds import is_proper
@@ -12,21 +14,31 @@ from .soundness import is_sound
 from .splitting import split_apart, split_creases
 
 _SAMPLE_POINTS = 768
+_EDGE_BIAS = 0.8  # a shape that bends towards its neighbours takes their points, which then bear it out
 
 
 def refit(segmentation: Segmentation) -> None:
-    """Fit each region to its points, choose its kind again if they have changed much, and free it if it is unsound."""
-    kept = []
-    for region, members in zip(segmentation.regions, segmentation.members(), strict=True):
-        if len(members) >= FEWEST_POINTS and not region.settled:
-            sample = draw(segmentation.cloud, segmentation.inner(members), _SAMPLE_POINTS)
-            shape, region.scatter = refine(region.shape, sample, 4)
-            if not (is_proper(shape) and 0.85 * len(members) < region.chosen_from < 1.15 * len(members)):
-                shape, region.scatter, region.runner_up = choose(sample, shape, segmentation.trust.warp)
-                region.chosen_from = len(members)
-            region.shape = shape
-        kept.append(len(members) > 0 if region.settled else is_sound(segmentation, region, members))
-    segmentation.keep(kept)
+    """Fit each region whose points have changed, retype it if they have changed much, and free the unsound."""
+    pairs = zip(segmentation.regions, segmentation.members(), strict=True)
+    segmentation.keep([_refit(segmentation, region, members) for region, members in pairs])
+
+
+def _refit(segmentation: Segmentation, region: Region, members: Ints) -> bool:
+    count = len(members)
+    if region.settled or count < FEWEST_POINTS:
+        return region.settled and count > 0
+    if abs(count - region.checked_with) < 0.01 * count:
+        return True
+    sample = draw(segmentation.cloud, segmentation.inner(members, 2 * _SAMPLE_POINTS), _SAMPLE_POINTS)
+    shape, region.scatter = refine(region.shape, sample, 4)
+    if not is_proper(shape) or abs(count - region.chosen_from) > 0.15 * count:
+        if count > 2 * _SAMPLE_POINTS and thinness(sample, region.scatter) < 10:  # its curve is deep in the noise
+            sample = draw(segmentation.cloud, segmentation.inner(members, 8 * _SAMPLE_POINTS), count)
+        bias = _EDGE_BIAS * segmentation.on_edge[members[:: count // 500 + 1]].mean()
+        shape, region.scatter, region.runner_up = choose(sample, shape, segmentation.trust.warp, bias)
+        region.chosen_from = count
+    region.shape, region.checked_with = shape, count
+    return is_sound(segmentation, region, members)
 
 
 def improve(segmentation: Segmentation) -> None:

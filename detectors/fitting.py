@@ -5,10 +5,10 @@ import math
 from .arrays import Floats
 from .compiled import formula, kernel, lean_kernel
 from .samples import FLOOR, PRECISION, Sample, centroid, position, size
-from .shapes.kinds import FREE, FREEDOM, profile, residuals
-from .shapes.shape import STEP_SIZE, Shape, meridian, stepped
+from .shapes.kinds import FREE, FREEDOM, residuals, slope
+from .shapes.shape import REVOLVED_STEP_SIZE, STEP_SIZE, Shape, stepped
 from .solvers import gram, robust_sigma, solve, table
-from .vectors import TINY, apply, frame_about, minus, Vector
+from .vectors import TINY, Vector, apply, cross, dot, frame_about, minus, times
 
 BIWEIGHT_LIMIT = 4.685  # in sigmas: 95% as efficient as least squares under Gaussian noise
 SETTLED = 0.1  # a step that gains less than this share of one point's variance ends the fit
@@ -34,21 +34,33 @@ def _loss(values: Floats, limit: float) -> float:
 def normal_equations(shape: Shape, sample: Sample, pivot: Vector, values: Floats, limit: float) -> Floats:
     """The weighted Gauss-Newton equations for a step, given the shape's residuals."""
     frame, free = frame_about(shape.axis), FREE[shape.kind]
-    terms = table(STEP_SIZE + 1, size(sample))
+    last = STEP_SIZE if free[STEP_SIZE - 1] else REVOLVED_STEP_SIZE
+    terms = table(last + 1, size(sample))
+    if last == STEP_SIZE:
+        _add_spin(shape, sample, values, limit, terms)
     for i in range(size(sample)):
-        point = position(sample, i)
-        reach, height, radial = meridian(shape.origin, shape.axis, point)
-        _, by_reach, by_height, by_radius, by_form = profile(shape, reach, height)
-        closeness = _closeness(values[i], limit)
+        point, closeness = position(sample, i), _closeness(values[i], limit)
+        _, direction, by_size = slope(shape, point)
         weight = closeness * sample[PRECISION, i]
-        out_x, out_y, _ = apply(frame, radial)
-        by_x, by_y, by_z = weight * by_reach * out_x / reach, weight * by_reach * out_y / reach, weight * by_height
+        by_x, by_y, by_z = times(apply(frame, direction), weight)
         x, y, z = apply(frame, minus(point, pivot))
         terms[0, i], terms[1, i], terms[2, i] = -by_x * free[0], -by_y * free[1], -by_z * free[2]
         terms[3, i], terms[4, i] = (by_z * x - by_x * z) * free[3], (by_z * y - by_y * z) * free[4]
-        terms[5, i], terms[6, i] = weight * by_radius * free[5], weight * by_form * free[6]
-        terms[STEP_SIZE, i] = -closeness * values[i]
+        terms[5, i], terms[6, i] = weight * by_size[0] * free[5], weight * by_size[1] * free[6]
+        terms[last, i] = -closeness * values[i]
     return gram(terms)
+
+
+@formula
+def _add_spin(shape: Shape, sample: Sample, values: Floats, limit: float, terms: Floats) -> None:
+    """The two terms that a surface of revolution lacks."""
+    for i in range(size(sample)):
+        point, weight = position(sample, i), _closeness(values[i], limit) * sample[PRECISION, i]
+        _, direction, by_size = slope(shape, point)
+        terms[7, i], terms[8, i] = (
+            weight * by_size[2],
+            -weight * dot(direction, cross(shape.axis, minus(point, shape.origin))),
+        )
 
 
 @kernel

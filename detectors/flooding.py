@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .cloud import LINKS, MOST_CELL_POINTS, Cloud, near, span
+from .arrays import Ints
+from .cloud import LINKS, Cloud, span
 from .compiled import formula, kernel, lean_kernel
+from .noise import BLOCK_POINTS
 from .samples import ROWS, Sample, put, spread_index
 from .shapes.kinds import distance, normal
 from .shapes.shape import Shape
@@ -27,12 +28,14 @@ class Claims(NamedTuple):
     owner: Ints
     members: Ints
     queue: Ints
-    queued: Ints  # zero between floods
+    queued: Ints  # zero between floods, but for the last entry, which stands for a missing link
 
 
 def no_claims(cloud: Cloud) -> Claims:
     points, cells = len(cloud.points), len(cloud.centers)
-    return Claims(np.full(points, FREE, np.int32), np.empty(points, np.int32), np.empty(cells, np.int32), np.zeros(cells, np.int32))
+    queued = np.zeros(cells + 1, np.int32)
+    queued[-1] = 1
+    return Claims(np.full(points, FREE, np.int32), np.empty(points, np.int32), np.empty(cells + 1, np.int32), queued)
 
 
 @formula
@@ -56,8 +59,9 @@ def is_flat(cloud: Cloud, cell: int, band: float) -> bool:
 def _enqueue(links: Ints, cell: int, queue: Ints, queued: Ints, waiting: int) -> int:
     for slot in range(LINKS):
         other = links[cell, slot]
-        if other >= 0 and not queued[other]:
-            queue[waiting], queued[other], waiting = other, 1, waiting + 1
+        queue[waiting] = other
+        waiting += 1 - queued[other]
+        queued[other] = 1
     return waiting
 
 
@@ -109,7 +113,14 @@ def draw(cloud: Cloud, members: Ints, most: int) -> Sample:
     for i in range(count):
         point = members[i if count == len(members) else spread_index(i, count, len(members))]
         cell = cloud.cell_of[point]
-        put(sample, i, row(cloud.points, point), row(cloud.normals, cell), 1 / cloud.noise[cell], max(cloud.rounding[cell] / cloud.noise[cell], EXACT))
+        put(
+            sample,
+            i,
+            row(cloud.points, point),
+            row(cloud.normals, cell),
+            1 / cloud.noise[cell],
+            max(cloud.rounding[cell] / cloud.noise[cell], EXACT),
+        )
     return sample
 
 
@@ -117,7 +128,7 @@ def draw(cloud: Cloud, members: Ints, most: int) -> Sample:
 def patch(cloud: Cloud, claims: Claims, seed: int, most: int) -> Sample:
     """The free points nearest to the seed cell's own free ones, from the cells that free points lead to."""
     members, queue, queued = claims.members, claims.queue, claims.queued
-    squares, middle = floats(3 * most + MOST_CELL_POINTS), row(cloud.centers, seed)
+    squares, middle = floats(3 * most + BLOCK_POINTS), row(cloud.centers, seed)
     least = math.inf
     for i in span(cloud, seed):
         square = squared_distance(row(cloud.points, i), row(cloud.centers, seed))

@@ -29,38 +29,48 @@ class Grown(NamedTuple):
         return self.misses / min(0.7 * len(self.members), 20 * math.sqrt(len(self.members)))
 
 
-def grow(segmentation: Segmentation, cell: int, region: Region, band: Callable[[Region], float], largest: float = math.inf, retype: bool = True) -> Grown | None:
-    """Each stage at most triples the region, since a fit cannot be trusted far beyond its points."""
+def grow(
+    segmentation: Segmentation,
+    cell: int,
+    region: Region,
+    band: Callable[[Region], float],
+    largest: float = math.inf,
+    retype: bool = True,
+) -> Grown | None:
+    """Spread from the cell in stages, since a fit cannot be trusted far beyond its points. `region` is updated."""
     cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
     most, before = _FIRST_STAGE, 0
     region.scatter = chosen_scatter = max(region.scatter, 0.3)  # a small patch may fit well by chance
-    for stage in range(1, _STAGES + 1):
-        count, misses = flood(cloud, claims, region.shape, band(region), cell, most, True)
+    for _ in range(_STAGES):
+        used, kind = band(region), region.shape.kind
+        count, misses = flood(cloud, claims, region.shape, used, cell, most, True)
         if count < FEWEST_POINTS:
             return None
-        stalled = count < min(most, 1.1 * before)
-        if stage == _STAGES or before >= largest or (stalled and count < 1.3 * region.chosen_from):
+        grown = Grown(region, claims.members[:count], misses)
+        bounded = 300 < count < most and grown.peeling < 0.1
+        stalled = bounded or count < min(most, 1.1 * before)
+        if before >= largest or (stalled and count < 1.3 * region.chosen_from):
             break
-        sample = draw(cloud, claims.members[:count], _SAMPLE_POINTS)
+        sample = draw(cloud, grown.members, _SAMPLE_POINTS)
         region.shape, region.scatter = refine(region.shape, sample, 16 if trust.exact else 4)
         if region.scatter < _TERRACE and trust.noisy:
-            _expect_rounding(cloud, claims.members[:count])
-            region.scatter = 1.0
+            _expect_rounding(cloud, grown.members)
+            region.scatter, bounded = 1.0, False
         news = count > 2 * region.chosen_from or region.scatter > 1.2 * chosen_scatter
-        if not retype:
-            region.chosen_from = count
-        elif stalled or (news and region.scatter > 1.2 * trust.scatter):
-            # Where the surface goes on, a richer kind gets its chance however little it gains so far.
-            warp = 0.0 if stalled and Grown(region, claims.members[:count], misses).peeling > 0.3 else trust.warp
-            region.shape, region.scatter, region.runner_up = choose(sample, region.shape, warp)
+        if stalled or (news and region.scatter > 1.2 * trust.scatter):
+            if retype:  # where the surface goes on, a richer kind gets its chance however little it gains so far
+                warp = 0.0 if stalled and grown.peeling > 0.3 else trust.warp
+                region.shape, region.scatter, region.runner_up = choose(sample, region.shape, warp)
             region.chosen_from, chosen_scatter = count, region.scatter
         if region.scatter == math.inf:
             return None
         sheet = one_sheet(region.shape, region.scatter, sample)
         if sheet and not (sheet[1] < _TERRACE and trust.noisy):
             region, count = Region(*sheet), count // 4
+        elif bounded and region.shape.kind == kind and 0.7 < band(region) / used < 1.3:
+            break
         before, most = count, int(min(max(most, (3 if count < 2000 else 6) * count), largest))
-    return Grown(region, claims.members[:count], misses)
+    return grown
 
 
 def _expect_rounding(cloud: Cloud, members: Ints) -> None:

@@ -24,14 +24,18 @@ class Limits:
     max_radius: float = math.inf
 
     def allow(self, shape: Shape) -> bool:
-        return shape.kind in self.kinds and (shape.kind == PLANE or self.min_radius <= tightest_radius(shape) <= self.max_radius)
+        return shape.kind in self.kinds and (
+            shape.kind == PLANE or self.min_radius <= tightest_radius(shape) <= self.max_radius
+        )
 
 
 def conform(segmentation: Segmentation, limits: Limits) -> None:
     """Give each region that breaks the limits an allowed shape that fits it too, or free it."""
     if not all(limits.allow(region.shape) for region in segmentation.regions):
         pairs = zip(segmentation.regions, segmentation.members(), strict=True)
-        segmentation.keep([limits.allow(one.shape) or _retype(segmentation, one, members, limits) for one, members in pairs])
+        segmentation.keep(
+            [limits.allow(one.shape) or _retype(segmentation, one, members, limits) for one, members in pairs]
+        )
 
 
 def _retype(segmentation: Segmentation, region: Region, members: Ints, limits: Limits) -> bool:

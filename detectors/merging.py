@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Ints
 from .borders import Borders
 from .cloud import Cloud
 from .compiled import lean_kernel
@@ -56,7 +56,10 @@ def _across_silhouettes(segmentation: Segmentation, members: list[Ints]) -> list
     samples = [draw(segmentation.cloud, members[label], 32) for label in curved]
     centers = np.array([centroid(sample) for sample in samples])
     facings = np.array([_mean_normal(shape, sample) for shape, sample in zip(shapes, samples, strict=True)])
-    radii, sizes = np.array([tightest_radius(shape) for shape in shapes]), np.array([len(members[one]) for one in curved])
+    radii, sizes = (
+        np.array([tightest_radius(shape) for shape in shapes]),
+        np.array([len(members[one]) for one in curved]),
+    )
     alike = (np.abs(np.log(radii[:, None] / radii)) < 0.35) & (np.abs(np.log(sizes[:, None] / sizes)) < 2.3)
     close = np.linalg.norm(centers[:, None] - centers, axis=2) < 2.5 * radii
     return [(curved[a], curved[b]) for a, b in np.argwhere(np.triu(alike & close & (facings @ facings.T < -0.3)))]
@@ -96,7 +99,9 @@ class _Pair:
         The far side of a thin wall has as many points as the near side, and empty space between them.
         """
         height = np.median(np.abs(residuals(self.large.shape, self.small_sample)))
-        close = height < 2.5 * (max(self.large.scatter, self.trust.scatter) + max(self.small.scatter, self.trust.scatter))
+        close = height < 2.5 * (
+            max(self.large.scatter, self.trust.scatter) + max(self.small.scatter, self.trust.scatter)
+        )
         parallel = turn_between(self.large.shape, self.small.shape, self.small_sample) < 15
         return self.share < 0.25 and not self.trust.exact and close and parallel
 
@@ -168,6 +173,8 @@ def dissolve(segmentation: Segmentation, borders: Borders) -> None:
         if others and count and not region.settled:
             sample = draw(segmentation.cloud, members[label], _SAMPLE_POINTS)
             nearest = np.abs([residuals(other.shape, sample) / trust.outer_band(other) for other in others]).min(axis=0)
-            gain = cost(nearest, 1 / INLIER_SIGMAS) - misfit(region.shape, sample, trust.outer_band(region) / INLIER_SIGMAS)
+            gain = cost(nearest, 1 / INLIER_SIGMAS) - misfit(
+                region.shape, sample, trust.outer_band(region) / INLIER_SIGMAS
+            )
             kept[label] = gain / len(nearest) >= 1.3 + (PRICES[region.shape.kind] + _REGION_PRICE) / count
     segmentation.keep(kept)

@@ -20,6 +20,8 @@ def detect_on_samples(vertices: Floats, faces: Ints, detect: Callable[[Floats, F
     drawn = np.einsum("nk,nkd->nd", random.dirichlet((1, 1, 1), len(picked)), corners[picked])
     model = detect(np.vstack([corners.mean(axis=1), drawn]), np.vstack([normals, normals[picked]]))
     model.labels = model.labels[: len(faces)]
-    for primitive, support in zip(model.primitives, np.bincount(model.labels + 1, minlength=len(model.primitives) + 1)[1:], strict=True):
+    for primitive, support in zip(
+        model.primitives, np.bincount(model.labels + 1, minlength=len(model.primitives) + 1)[1:], strict=True
+    ):
         primitive.support = int(support)
     return model

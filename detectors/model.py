@@ -23,7 +23,8 @@ class Extent:
 
     On a plane, u and v run along the frame's x and y. On the other kinds u is the angle about z, from x
     towards y, and v is the height along z (cylinder, cone), the latitude (sphere), or the angle round the
-    tube from its outer equator towards z (torus). A closed direction spans exactly 2 pi.
+    tube from its outer equator towards z (torus). An ellipsoid has those of the unit sphere that its radii
+    stretch. A closed direction spans exactly 2 pi.
     """
 
     origin: list[float]  # the centre; for a cylinder or cone, on the axis at half height
@@ -62,7 +63,8 @@ class Primitive:
         names = {item.name for item in fields(cls)}
         parameters = {key: value for key, value in data.items() if key not in names}
         rest = {key: value for key, value in data.items() if key in names}
-        return cls(**rest | {"parameters": parameters, "extent": Extent(**data["extent"])})
+        rest["extent"] = Extent(**rest["extent"])
+        return cls(parameters=parameters, **rest)
 
 
 @dataclass
@@ -114,7 +116,7 @@ def load(path: str | PathLike[str]) -> Model:
             raise PrimitivaError(f"{path} has format version {data['version']}, which needs a newer Primitiva")
         labels = np.empty(0, np.int32)
         if arrays_path(path).exists():
-            with np.load(arrays_path(path)) as arrays:
+            with arrays_path(path).open("rb") as stream, np.load(stream) as arrays:
                 labels = arrays["labels"]
         return Model.from_dict(data, labels)
     except OSError as error:

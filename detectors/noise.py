@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import prange
 
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats, Ints, signed
 from .compiled import kernel, parallel_kernel
 from .paraboloid import TERMS, fit_paraboloid
 from .samples import ROWS, principal_axes, put, spread_index
@@ -43,7 +43,9 @@ def probe(tree: Tree, points: Floats) -> Probes:
         nodes = nodes[counts[nodes] >= min(PROBE_POINTS // 3, np.median(counts[nodes]))]
     nodes = nodes[:: len(nodes) // MOST_PROBES + 1].copy()
     centers, normals = np.empty((2, len(nodes), 3))
-    probes = Probes(nodes, centers, tree.width[nodes], np.full(len(nodes), -np.inf), normals, np.empty(len(nodes), bool))
+    probes = Probes(
+        nodes, centers, tree.width[nodes], np.full(len(nodes), -np.inf), normals, np.empty(len(nodes), bool)
+    )
     _probe_all(tree, points, probes, -1.0)
     return probes
 
@@ -62,9 +64,9 @@ def by_node(tree: Tree, probes: Probes, rounding: Floats) -> tuple[Floats, Float
     block_of_probe = np.searchsorted(starts, tree.start[probes.nodes], side="right") - 1
     trusted = probes.thin if probes.thin.any() else ~probes.thin
     sigmas = probes.sigmas[trusted] / QUANTILE_BIAS
-    noise = _quantiles(sigmas, block_of_probe[trusted], len(starts), np.quantile(sigmas, QUANTILE))
+    noise = _quantiles(sigmas, block_of_probe[trusted], len(starts), float(np.quantile(sigmas, QUANTILE)))
     noise = np.minimum(noise, MOST_OVER_TYPICAL * np.median(noise[block_of_probe[trusted]]))
-    floor = _quantiles(rounding, block_of_probe, len(starts), np.median(rounding), 0.7)
+    floor = _quantiles(rounding, block_of_probe, len(starts), float(np.median(rounding)), 0.7)
     block_of_node = np.searchsorted(starts, tree.start, side="right") - 1
     return np.maximum(noise, floor)[block_of_node], floor[block_of_node]
 
@@ -79,7 +81,7 @@ def _quantiles(values: Floats, groups: np.ndarray, count: int, default: float, s
 def _probe_all(tree: Tree, points: Floats, probes: Probes, least: float) -> None:
     for i in prange(len(probes.nodes)):
         if probes.sigmas[i] <= least:
-            _probe(tree, points, probes, np.int64(i), least)
+            _probe(tree, points, probes, signed(i), least)
 
 
 @kernel

@@ -4,30 +4,33 @@ import math
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .compiled import formula, kernel, lean_kernel
+from .arrays import Floats, Ints, signed, unsigned
+from .compiled import formula, lean_kernel
 
-MOST_PIXELS = 320  # along the longer side
+MOST_PIXELS = 256  # along the longer side
 _WIDEST_DISC = 24  # in pixels
-_MARGIN = 2
-_SMALLEST_LOOP = 6  # pixel edges
+_SMALLEST_LOOP = 6  # in pixel edges
 _STRAY = 1.3  # in pixels: how far a straightened loop may leave the traced one
+_Image = np.ndarray  # of uint8
 
 
 def outline(coordinates: Floats, radii: Floats, spacing: float) -> list[Floats]:
-    """Loops round the (n, 2) coordinates. An empty disc beside a point is outside if it has that point's radius."""
-    low, high = coordinates.min(axis=0), coordinates.max(axis=0)
-    pixel = max(spacing, (high - low).max() / MOST_PIXELS)
-    radii = np.clip(radii / pixel, 1.5, _WIDEST_DISC)
-    margin = math.ceil(radii.max()) + _MARGIN
-    width, height = ((high - low) / pixel).astype(int) + 2 * margin + 1
-    inside = np.zeros((height, width), np.int32)
-    _close(inside, *np.zeros((2, height, width)), (coordinates - low) / pixel + margin, radii)
-    corners, ends = np.empty((2 * inside.size, 2)), np.empty(inside.size, np.int32)
-    ends = ends[: _trace(inside, np.zeros_like(inside), corners, ends, np.empty(len(corners), np.int32))]
-    corners = np.clip((corners[: ends[-1] if len(ends) else 0] - margin) * pixel + low, low, high)
-    loops = [corners[start:stop] for start, stop in zip([0, *ends[:-1]], ends, strict=False)]
-    return loops or [rectangle(np.column_stack([low, high]))]
+    """Loops round the (2, n) coordinates. An empty disc beside a point is outside if it has that point's radius."""
+    low, high = coordinates.min(axis=1), coordinates.max(axis=1)
+    sides = (high - low).tolist()
+    pixel = max(spacing, max(sides) / MOST_PIXELS)
+    margin = min(math.ceil(radii.max() / pixel), _WIDEST_DISC) + 4
+    width, height = (int(side / pixel) + 2 * margin + 1 for side in sides)
+    inside, covered, taken, seen = np.zeros((4, height, width), np.uint8)
+    corner = low - margin * pixel
+    _cover(inside, covered, coordinates, radii, corner, pixel)
+    _take_back(inside, covered, taken)
+    corners, (ends, following) = np.empty((2 * inside.size, 2)), np.empty((2, 2 * inside.size), np.int32)
+    stops = ends[: _trace(inside, seen, corners, ends, following)].tolist()
+    if not stops:
+        return [rectangle(np.column_stack([low, high]))]
+    corners = np.minimum(np.maximum(corners[: stops[-1]] * pixel + corner, low), high)
+    return [corners[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
 
 
 def rectangle(bounds: Floats) -> Floats:
@@ -36,36 +39,45 @@ def rectangle(bounds: Floats) -> Floats:
 
 
 @formula
-def _stamp(image: Floats, x: int, y: int, radius: float, value: float) -> None:
-    """Raise the pixels of a disc to the value."""
-    for line in range(max(y - int(radius), 0), min(y + int(radius) + 1, image.shape[0])):
-        half = int(math.sqrt(radius * radius - (line - y) ** 2))
-        for column in range(max(x - half, 0), min(x + half + 1, image.shape[1])):
-            image[line, column] = max(image[line, column], value)
+def _stamp(image: _Image, x: int, y: int, radius: int) -> None:
+    """Raise the pixels of a disc to its radius."""
+    for line in range(max(y - radius, 0), min(y + radius + 1, image.shape[0])):
+        half = int(math.sqrt(radius * radius + radius - (line - y) ** 2))
+        for column in range(unsigned(max(x - half, 0)), unsigned(min(x + half + 1, image.shape[1]))):
+            image[line, column] = max(image[line, column], np.uint8(radius))
 
 
 @lean_kernel
-def _close(inside: Ints, covered: Floats, taken: Floats, coordinates: Floats, radii: Floats) -> None:
-    """Grow each point to its disc, then let each empty pixel on the rim take as much back."""
-    for i in range(len(coordinates)):
-        x, y = int(coordinates[i, 0]), int(coordinates[i, 1])
-        if not inside[y, x]:
-            inside[y, x] = 1
-            _stamp(covered, x, y, radii[i], radii[i])
+def _cover(inside: _Image, covered: _Image, coordinates: Floats, radii: Floats, corner: Floats, pixel: float) -> None:
+    """Grow each point to its disc."""
+    for i in range(len(radii)):
+        x, y = int((coordinates[0, i] - corner[0]) / pixel), int((coordinates[1, i] - corner[1]) / pixel)
+        inside[y, x] = min(max(radii[i] / pixel + 0.5, 1.0), _WIDEST_DISC)
+    for y in range(1, inside.shape[0] - 1):
+        for x in range(1, inside.shape[1] - 1):
+            radius = inside[y, x]
+            if radius and min(inside[y - 1, x], inside[y + 1, x], inside[y, x - 1], inside[y, x + 1]) == 0:
+                _stamp(covered, x, y, signed(radius))
+            covered[y, x] = max(covered[y, x], radius)
+
+
+@lean_kernel
+def _take_back(inside: _Image, covered: _Image, taken: _Image) -> None:
+    """Let each empty pixel on the rim of the cover take as much back as the cover grew there."""
     height, width = inside.shape
     for y in range(1, height - 1):
         for x in range(1, width - 1):
             if covered[y, x] == 0:
                 radius = max(covered[y - 1, x], covered[y + 1, x], covered[y, x - 1], covered[y, x + 1])
-                if radius > 0:
-                    _stamp(taken, x, y, radius, 1.0)
+                if radius:
+                    _stamp(taken, x, y, signed(radius))
     for y in range(height):
         for x in range(width):
-            inside[y, x] |= (covered[y, x] > 0) & (taken[y, x] == 0)
+            inside[y, x] = (inside[y, x] > 0) | ((covered[y, x] > 0) & (taken[y, x] == 0))
 
 
 @lean_kernel
-def _trace(inside: Ints, seen: Ints, corners: Floats, ends: Ints, following: Ints) -> int:
+def _trace(inside: _Image, seen: _Image, corners: Floats, ends: Ints, following: Ints) -> int:
     """Walk each border with the inside on the left, and straighten it. Returns the number of loops."""
     loops = count = 0
     for first_y in range(1, inside.shape[0]):

@@ -13,6 +13,7 @@ from .cloud import Prepared, prepare
 from .compiled import running
 from .finishing import improve
 from .flooding import INLIER_SIGMAS
+from .grouping import translate
 from .labelling import label_input
 from .limits import Limits, conform
 from .meshes import detect_on_samples
@@ -43,19 +44,30 @@ class _Reporter:
         self._progress(self._share, COMPILING)
 
 
-def detect(points: Floats, faces: Ints | None, normals: Floats | None, viewpoint: Floats | None, options: dict[str, Any], progress: Progress) -> Model:
+def detect(
+    points: Floats,
+    faces: Ints | None,
+    normals: Floats | None,
+    viewpoint: Floats | None,
+    options: dict[str, Any],
+    progress: Progress,
+) -> Model:
     """Normals and the viewpoint only tell which side the material is on. They do not change the shapes."""
     reporter = _Reporter(progress)
     with running(options["threads"], reporter.compiling):
         if faces is None:
             model = _detect(np.require(points, requirements="W"), normals, viewpoint, options, reporter)
         else:
-            model = detect_on_samples(points, faces, lambda drawn, outward: _detect(drawn, outward, None, options, reporter))
+            model = detect_on_samples(
+                points, faces, lambda drawn, outward: _detect(drawn, outward, None, options, reporter)
+            )
     reporter(1.0, "Done")
     return model
 
 
-def _detect(points: Floats, normals: Floats | None, viewpoint: Floats | None, options: dict[str, Any], progress: Progress) -> Model:
+def _detect(
+    points: Floats, normals: Floats | None, viewpoint: Floats | None, options: dict[str, Any], progress: Progress
+) -> Model:
     progress(0.0, "Measuring noise")
     rows = distinct_rows(points)
     if len(rows) < FEWEST_POINTS:
@@ -69,12 +81,16 @@ def _detect(points: Floats, normals: Floats | None, viewpoint: Floats | None, op
     if tolerance := options["tolerance"]:
         _set_tolerance(segmentation, tolerance / size)
 
-    METHODS[options["method"]](segmentation, order, options["seed"], lambda share, stage: progress(0.3 + 0.4 * share, stage))
+    METHODS[options["method"]](
+        segmentation, order, options["seed"], lambda share, stage: progress(0.3 + 0.4 * share, stage)
+    )
     progress(0.7, "Refining")
     improve(segmentation)
     found = len(segmentation.regions)
     kinds = frozenset(map(KINDS.index, options["kinds"]))
-    conform(segmentation, Limits(kinds, (options["min_radius"] or 0.0) / size, (options["max_radius"] or math.inf) / size))
+    conform(
+        segmentation, Limits(kinds, (options["min_radius"] or 0.0) / size, (options["max_radius"] or math.inf) / size)
+    )
     primitives = _primitives(segmentation, prepared, points, normals, viewpoint, options)
 
     progress(0.9, "Labelling")
@@ -82,9 +98,15 @@ def _detect(points: Floats, normals: Floats | None, viewpoint: Floats | None, op
     model.noise, model.spacing = noise, float(np.median(cloud.spacing)) * size
     model.tolerance = tolerance or _typical_tolerance(model.primitives, INLIER_SIGMAS * noise)
     if not model.primitives:
-        model.warnings.append(f"Nothing found: {found} surfaces are outside the limits that were set" if found else "Nothing found: no points lie together on one surface")
+        model.warnings.append(
+            f"Nothing found: {found} surfaces are outside the limits that were set"
+            if found
+            else "Nothing found: no points lie together on one surface"
+        )
     elif model.tolerance < 1.5 * noise:
-        model.warnings.append(f"The tolerance is small beside the measured noise of {noise:.3g}, so many points are left out")
+        model.warnings.append(
+            f"The tolerance is small beside the measured noise of {noise:.3g}, so many points are left out"
+        )
     return model
 
 
@@ -93,10 +115,19 @@ def _set_tolerance(segmentation: Segmentation, tolerance: float) -> None:
     noise, trust = segmentation.cloud.noise, segmentation.trust
     generous = tolerance > 2 * INLIER_SIGMAS * trust.scatter * np.median(noise)
     np.maximum(noise * trust.scatter, tolerance / INLIER_SIGMAS, out=noise)
-    segmentation.trust = replace(trust, scatter=1.0, warp=max(trust.warp, float(generous)), exact=trust.exact and not generous, fixed_band=True)
+    segmentation.trust = replace(
+        trust, scatter=1.0, warp=max(trust.warp, float(generous)), exact=trust.exact and not generous, fixed_band=True
+    )
 
 
-def _primitives(segmentation: Segmentation, prepared: Prepared, points: Floats, normals: Floats | None, viewpoint: Floats | None, options: dict[str, Any]) -> list[Primitive]:
+def _primitives(
+    segmentation: Segmentation,
+    prepared: Prepared,
+    points: Floats,
+    normals: Floats | None,
+    viewpoint: Floats | None,
+    options: dict[str, Any],
+) -> list[Primitive]:
     """One for each region that is large enough. The others are freed."""
     reports = []
     for region, members in zip(segmentation.regions, segmentation.members(), strict=True):
@@ -111,21 +142,30 @@ def _primitives(segmentation: Segmentation, prepared: Prepared, points: Floats, 
     return [reports[label][0] for label in sorted(kept)]
 
 
-def _labelled(segmentation: Segmentation, prepared: Prepared, points: Floats, primitives: list[Primitive], tolerance: float | None) -> Model:
+def _labelled(
+    segmentation: Segmentation, prepared: Prepared, points: Floats, primitives: list[Primitive], tolerance: float | None
+) -> Model:
     """The model, with every input point labelled, and its primitives in the order of their support."""
     cloud, size = segmentation.cloud, prepared.placement.size
     if tolerance:
         cloud.noise[:] = tolerance / size / INLIER_SIGMAS
-    choices = segmentation.relabel()
-    labels, tallies = label_input(prepared, choices, points)
-    for primitive, members, band, (count, squares, largest) in zip(primitives, segmentation.members(), choices.bands.tolist(), tallies.tolist(), strict=True):
+    rivals = segmentation.relabel()
+    labels, tallies = label_input(prepared, rivals, segmentation.choices, points)
+    for primitive, members, band, (count, squares, largest) in zip(
+        primitives, segmentation.members(), rivals.bands.tolist(), tallies.tolist(), strict=True
+    ):
         primitive.support, primitive.max_error = int(count), largest * size
         primitive.rms_error = math.sqrt(squares / max(count, 1)) * size
-        primitive.tolerance = band * size * float(cloud.noise[cloud.cell_of[members[:: len(members) // 32 + 1]]].mean()) if len(members) else 0.0
+        primitive.tolerance = (
+            band * size * float(cloud.noise[cloud.cell_of[members[:: len(members) // 32 + 1]]].mean())
+            if len(members)
+            else 0.0
+        )
     order = [label for label in np.argsort(-tallies[:, 0], kind="stable").tolist() if primitives[label].support]
     places = np.full(len(primitives) + 1, -1, np.int32)
     places[order] = np.arange(len(order))
-    return Model([replace(primitives[label], id=place) for place, label in enumerate(order)], places[labels])
+    translate(labels, places)
+    return Model([replace(primitives[label], id=place) for place, label in enumerate(order)], labels)
 
 
 def _typical_tolerance(primitives: list[Primitive], default: float) -> float:

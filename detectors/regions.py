@@ -6,11 +6,12 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .cloud import Cloud
-from .connectivity import members_by_label
 from .flooding import FREE, INLIER_SIGMAS, Claims, no_claims
-from .labelling import Choices, relabel
+from .grouping import members_by_label, translate
+from .labelling import Choices, Rivals, no_choices, relabel
+from .pieces import Pieces, gather, no_pieces
 from .selection import NO_KIND
-from .shapes.shape import PLANE, ROW_WIDTH, Shape, as_row
+from .shapes.shape import ROW_WIDTH, Shape, as_row
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Region:
     scatter: float  # of its points, where 1 is the noise within a small patch
     runner_up: int = NO_KIND
     chosen_from: int = 0  # how many points it had when its kind was chosen
+    checked_with: int = 0  # how many it had when it was last fitted and found sound
     orderly: bool = False  # the normals of its cells bear it out
     two_sided: bool = False  # its near and far sides count as one piece
     witnesses: Ints | None = None  # all the points that it rests on, where its own are too few to judge it by
@@ -63,27 +65,47 @@ class Segmentation:
     regions: list[Region] = field(default_factory=list)
     claims: Claims = field(init=False)
     on_edge: Flags = field(init=False)  # points that lie on a second shape too, at an angle to their own
+    choices: Choices = field(init=False)  # the rule of the last relabelling
+    _pieces: Pieces = field(init=False)
+    _cluttered: Flags = field(init=False)  # cells whose labelled points may be strays
+    _members: list[Ints] | None = None
 
     def __post_init__(self) -> None:
+        self.choices, self._pieces = no_choices(self.cloud), no_pieces(self.cloud)
         self.claims = no_claims(self.cloud)
-        self.on_edge = np.zeros(len(self.cloud.points), bool)
+        self.on_edge, self._cluttered = np.zeros(len(self.cloud.points), bool), np.zeros(len(self.cloud.centers), bool)
 
     def add(self, region: Region, members: Ints) -> None:
         self.claims.owner[members] = len(self.regions)
         self.regions.append(region)
+        self._members = None
 
     def members(self) -> list[Ints]:
-        return members_by_label(self.claims.owner, len(self.regions))
+        if self._members is None:
+            self._members = members_by_label(self.claims.owner, len(self.regions))
+        return list(self._members)
 
-    def inner(self, members: Ints) -> Ints:
-        """The members to fit to. Those on an edge may be the neighbour's, and would bend the fit towards it."""
-        inner = members[~self.on_edge[members]]
-        return inner if len(inner) >= max(30, 0.3 * len(members)) else members
+    def pieces(self) -> Pieces:
+        """Valid until the next call."""
+        gather(self.cloud, self.claims.owner, self._pieces)
+        return self._pieces
+
+    def inner(self, members: Ints, most: int) -> Ints:
+        """At most `most` members to fit to. Those on an edge may be a neighbour's, and would bend the fit to it."""
+        members = members[:: len(members) // most + 1]
+        return _unless_few(members[~(self.on_edge[members] | self._in_clutter(members))], members)
+
+    def clear(self, members: Ints) -> Ints:
+        """The members to trim to. Those in clutter may be strays that happen to lie on the shape's extension."""
+        return _unless_few(members[~self._in_clutter(members)], members)
+
+    def _in_clutter(self, members: Ints) -> Flags:
+        return self._cluttered[self.cloud.cell_of[members]]
 
     def renumber(self, labels: list[int] | Ints, regions: list[Region]) -> None:
         """Give each old label's points a new label among these regions, or set them FREE."""
-        self.claims.owner[:] = np.append(labels, FREE).astype(np.int32)[self.claims.owner]
-        self.regions = regions
+        translate(self.claims.owner, np.append(labels, FREE).astype(np.int32))
+        self.regions, self._members = regions, None
 
     def keep(self, kept: list[bool]) -> None:
         if not all(kept):
@@ -93,8 +115,15 @@ class Segmentation:
     def shape_table(self) -> Floats:
         return np.array([as_row(region.shape) for region in self.regions]).reshape(-1, ROW_WIDTH)
 
-    def relabel(self) -> Choices:
+    def relabel(self) -> Rivals:
         """Let the regions compete for the points along their borders."""
         bands = np.array([self.trust.outer_band(region) for region in self.regions])
         scatters = np.array([max(region.scatter, self.trust.band(region) / 4) for region in self.regions])
-        return relabel(self.cloud, self.claims.owner, self.on_edge, self.shape_table(), scatters, bands)
+        rivals = Rivals(self.shape_table(), scatters, bands)
+        relabel(self.cloud, self.pieces(), rivals, self.choices, self.claims.owner, self.on_edge)
+        self._members, self._cluttered = None, 2 * self._pieces.free > np.diff(self.cloud.start)
+        return rivals
+
+
+def _unless_few(some: Ints, members: Ints) -> Ints:
+    return some if len(some) >= max(30, 0.3 * len(members)) else members.copy()

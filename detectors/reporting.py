@@ -1,7 +1,5 @@
 """From a region in working coordinates to the primitive that the user gets."""
 
-import math
-
 import numpy as np
 
 from ..options import KINDS
@@ -14,16 +12,18 @@ from .regions import Region, Segmentation
 from .samples import Sample
 from .selection import NO_KIND
 from .shapes.kinds import FREE, MODULES, is_proper, normal, residuals
-from .shapes.shape import CONE, CYLINDER, PLANE, STEP_SIZE, TORUS, Parameters, Shape, stepped
+from .shapes.shape import CONE, CYLINDER, PLANE, Parameters, Shape, stepped
 from .survey import coherence
 from .working import Placement
 
-_MOST_FITTED = 20_000
+_MOST_FITTED = 16_000
 _SANDWICH = 1.1  # the variance of Tukey's estimate over what its weighted equations suggest
 _NUDGE = 1e-3  # of a standard error: small enough for every parameter to follow linearly
 
 
-def report(segmentation: Segmentation, region: Region, members: Ints, placement: Placement, outward: Floats | None) -> tuple[Primitive, float]:
+def report(
+    segmentation: Segmentation, region: Region, members: Ints, placement: Placement, outward: Floats | None
+) -> tuple[Primitive, float]:
     """Fit the region to all its points for the last time. Returns it without its tallies, and its longest side.
 
     `outward` is a direction out of the material for each member, where that is known.
@@ -31,16 +31,16 @@ def report(segmentation: Segmentation, region: Region, members: Ints, placement:
     cloud = segmentation.cloud
     if region.witnesses is not None:
         members, outward = region.witnesses, None
-    inner = members if region.settled else segmentation.inner(members)
+    inner = members if region.settled else segmentation.inner(members, _MOST_FITTED)
     sample = draw(cloud, inner, _MOST_FITTED)
-    shape, scatter = refine(region.shape, sample, 3)
+    shape, scatter = refine(region.shape, sample, 2)
     shape = shape if is_proper(shape) else region.shape
     facing = 0 if outward is None else _facing(shape, cloud.points[members], outward)
     if shape.kind == PLANE and (facing or max(shape.axis, key=abs)) < 0:
         shape = shape._replace(axis=(-shape.axis[0], -shape.axis[1], -shape.axis[2]))
-    trimmed = trim(cloud, shape, members)
+    trimmed = trim(cloud, shape, segmentation.clear(members))
     region.shape = trimmed.shape
-    shared = coherence(cloud, shape, inner) if segmentation.trust.warp else 0.0
+    shared = coherence(cloud, shape, members) if segmentation.trust.warp else 0.0
     primitive = Primitive(
         id=0,
         kind=KINDS[shape.kind],
@@ -57,7 +57,9 @@ def report(segmentation: Segmentation, region: Region, members: Ints, placement:
 def _facing(shape: Shape, points: Floats, outward: Floats) -> int:
     """1 if the shape's normals point out of the material, -1 if into it, and 0 if the evidence is split."""
     few = slice(None, None, len(points) // 32 + 1)
-    votes = np.sign([np.dot(normal(shape, point), out) for point, out in zip(points[few].tolist(), outward[few], strict=True)])
+    votes = np.sign(
+        [np.dot(normal(shape, point), out) for point, out in zip(points[few].tolist(), outward[few], strict=True)]
+    )
     agreement = np.nan_to_num(votes).mean()
     return int(np.sign(agreement)) if abs(agreement) > 0.7 else 0
 
@@ -66,7 +68,8 @@ def _placed(shape: Shape, placement: Placement) -> Shape:
     """The shape in the input's coordinates."""
     x, y, z, size = placement
     origin = x + size * shape.origin[0], y + size * shape.origin[1], z + size * shape.origin[2]
-    return Shape(origin, shape.axis, size * shape.radius, shape.form * (size if shape.kind == TORUS else 1), shape.kind)
+    form = shape.form * (1 if shape.kind == CONE else size)
+    return shape._replace(origin=origin, radius=size * shape.radius, form=form, depth=size * shape.depth)
 
 
 def _parameters(shape: Shape, placement: Placement) -> Parameters:
@@ -77,10 +80,14 @@ def _extent(trimmed: Trimmed, placement: Placement) -> Extent:
     kind = trimmed.shape.kind
     scale = placement.size if kind == PLANE else 1.0, placement.size if kind in (PLANE, CYLINDER, CONE) else 1.0
     origin = np.array(_placed(trimmed.shape, placement).origin)
-    return Extent(origin.tolist(), np.array(trimmed.frame).tolist(), [(loop * scale).tolist() for loop in trimmed.loops])
+    return Extent(
+        origin.tolist(), np.array(trimmed.frame).tolist(), [(loop * scale).tolist() for loop in trimmed.loops]
+    )
 
 
-def _standard_errors(shape: Shape, sample: Sample, scatter: float, shared: float, placement: Placement) -> dict[str, float]:
+def _standard_errors(
+    shape: Shape, sample: Sample, scatter: float, shared: float, placement: Placement
+) -> dict[str, float]:
     """Move the shape along each principal direction of its uncertainty, and see how far each parameter goes.
 
     The `shared` part of the variance is warp, which a surface has only a few independent stretches of.
@@ -89,13 +96,13 @@ def _standard_errors(shape: Shape, sample: Sample, scatter: float, shared: float
     free = np.flatnonzero(FREE[shape.kind])
     stiffness, directions = np.linalg.eigh(equations[free][:, free])
     variance = _SANDWICH * scatter**2 * (1 + max(shared, 0.0) * sample.shape[1] / 8)
-    steps = np.zeros((len(free), STEP_SIZE))
+    steps = np.zeros((len(free), len(equations) - 1))
     steps[:, free] = directions.T * np.sqrt(variance / np.maximum(stiffness, 1e-14 * stiffness[-1] + 1e-30))[:, None]
     local = Placement(0.0, 0.0, 0.0, placement.size)
-    base = _parameters(shape, local)
-    moved = [_parameters(stepped(shape, step, shape.origin), local) for step in _NUDGE * steps]
-    return {name: math.hypot(*(_apart(one[name], value) for one in moved)) / _NUDGE for name, value in base.items()}
-
-
-def _apart(a: float | tuple[float, ...], b: float | tuple[float, ...]) -> float:
-    return math.dist(a, b) if isinstance(a, tuple) and isinstance(b, tuple) else abs(np.subtract(a, b))
+    base, *moved = (
+        _parameters(one, local) for one in (shape, *(stepped(shape, step, shape.origin) for step in _NUDGE * steps))
+    )
+    return {
+        name: float(np.linalg.norm(np.subtract([one[name] for one in moved], value))) / _NUDGE
+        for name, value in base.items()
+    }

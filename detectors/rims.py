@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from .arrays import Floats, Ints
-from .cloud import LINKS, Cloud, near, span
-from .compiled import formula, kernel, lean_kernel
+from .cloud import Cloud
+from .compiled import formula, lean_kernel
 from .fitting import refine
 from .flooding import FREE, INLIER_SIGMAS, Claims, draw, flood, no_claims
 from .regions import Region, Segmentation
@@ -34,7 +34,9 @@ def find_rims(segmentation: Segmentation) -> None:
 def _nearby(cloud: Cloud, point: int) -> Ints:
     """The points round this one, nearest first."""
     cells = [cloud.cell_of[point], *cloud.links[cloud.cell_of[point]]]
-    points = np.concatenate([np.arange(cloud.start[cell], cloud.start[cell + 1], dtype=np.int32) for cell in cells if cell >= 0])
+    points = np.concatenate(
+        [np.arange(cloud.start[cell], cloud.start[cell + 1], dtype=np.int32) for cell in cells if cell >= 0]
+    )
     return points[np.argsort(((cloud.points[points] - cloud.points[point]) ** 2).sum(axis=1), kind="stable")[:_NEARBY]]
 
 
@@ -49,7 +51,9 @@ def _rim_at(segmentation: Segmentation, point: int) -> Shape | None:
 def _follow(segmentation: Segmentation, anyone: Claims, shape: Shape, point: int) -> bool:
     """Grow the wall over every point that lies on it, and add it with the free ones if there are witnesses enough."""
     cloud, before = segmentation.cloud, 0
-    while (count := flood(cloud, anyone, shape, _ON_SHAPE, int(cloud.cell_of[point]), 3 * before + 30, False)[0]) > before:
+    while (
+        count := flood(cloud, anyone, shape, _ON_SHAPE, int(cloud.cell_of[point]), 3 * before + 30, False)[0]
+    ) > before:
         witnesses, before = anyone.members[:count].copy(), count
         shape = refine(shape, draw(cloud, witnesses, 256), 3)[0]
     if before < _FEWEST_WITNESSES:

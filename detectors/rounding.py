@@ -21,7 +21,7 @@ _STEPS = np.sort(np.append(10.0 ** -np.arange(10), 2.0 ** -np.arange(1, 12)))[::
 @np.errstate(over="ignore", invalid="ignore")  # far strays
 def rounding_noise(given: Floats, working: Floats, placement: Placement, probes: Probes, scanner: Floats) -> Floats:
     """The standard deviation that rounding causes at each probe. `given` are a few rows of the input."""
-    widest = np.median(probes.widths) * placement.size / 2
+    widest = float(np.median(probes.widths)) * placement.size / 2
     steps = np.array([_step(column, widest) for column in given.T]) / placement.size
     across = np.where(probes.thin, np.linalg.norm(probes.normals * steps, axis=1), np.median(steps))
     lattice = np.maximum(_STEP_TO_SIGMA * across, FINEST)
@@ -78,7 +78,13 @@ def _terraces(values: Floats, at_probes: Floats, facing: Floats, probes: Probes,
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(np.diff(levels), (2, 3), mode="reflect"), 5)
     level_of = np.minimum(np.searchsorted(levels, at_probes - slack), len(levels) - 1)
     steps = np.sort(windows, axis=1)[level_of, 1]
-    flat = probes.thin & (np.abs(facing) > 0.995) & (probes.sigmas < 0.05 * steps) & (steps < _WIDEST_STEP * probes.widths)
+    flat = (
+        probes.thin & (np.abs(facing) > 0.995) & (probes.sigmas < 0.05 * steps) & (steps < _WIDEST_STEP * probes.widths)
+    )
     if len(np.unique(level_of[flat])) < _FEWEST_LEVELS - 1:
         return none
-    return _STEP_TO_SIGMA * np.minimum(steps, _WIDEST_STEP * probes.widths) * np.where(probes.thin, np.maximum(np.abs(facing), 0.4), 1)
+    return (
+        _STEP_TO_SIGMA
+        * np.minimum(steps, _WIDEST_STEP * probes.widths)
+        * np.where(probes.thin, np.maximum(np.abs(facing), 0.4), 1)
+    )

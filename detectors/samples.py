@@ -42,7 +42,8 @@ def put(sample: Sample, i: int, point: Vector, normal: Vector, precision: float,
 @formula
 def spread_index(i: int, count: int, total: int) -> int:
     """The i-th of `count` indices spread over `total`, unevenly, so that they never follow a grid's period."""
-    first, last = i * total // count, (i + 1) * total // count
+    stride = (total << 24) // count
+    first, last = i * stride >> 24, (i + 1) * stride >> 24
     return first + ((i * 40503 & 0xFFFF) * (last - first) >> 16)
 
 
@@ -92,3 +93,17 @@ def principal_axes(sample: Sample) -> tuple[Vector, Matrix, Vector]:
         scatter = add_outer(scatter, minus(position(sample, i), center), 1.0 / size(sample))
     frame, variances = eigen(scatter)
     return center, frame, (math.sqrt(variances[0]), math.sqrt(variances[1]), math.sqrt(variances[2]))
+
+
+@lean_kernel
+def mean_noise(sample: Sample) -> float:
+    precision = 0.0
+    for i in range(size(sample)):
+        precision += sample[PRECISION, i]
+    return size(sample) / precision
+
+
+@lean_kernel
+def thinness(sample: Sample, scatter: float) -> float:
+    """How many times as wide as thick a surface of this scatter is, both as standard deviations."""
+    return principal_axes(sample)[2][1] / (scatter * mean_noise(sample))

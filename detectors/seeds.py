@@ -14,7 +14,7 @@ from .samples import Sample, position, size, subset
 from .selection import choose, misfit
 from .shapes import plane
 from .shapes.kinds import residuals
-from .shapes.shape import CYLINDER, PLANE, SPHERE, Shape, make, meridian
+from .shapes.shape import CONE, CYLINDER, PLANE, TORUS, Shape, make, meridian
 from .vectors import cross, dot, minus, unit
 
 FEWEST_POINTS = 10
@@ -71,7 +71,7 @@ def _revolved_neighbours(segmentation: Segmentation, cell: int) -> list[Shape]:
     cloud = segmentation.cloud
     labels = segmentation.claims.owner[cloud.start[cloud.links[cell].clip(0)]].tolist()
     shapes = [segmentation.regions[label].shape for label in dict.fromkeys(labels) if label != FREE]
-    return [shape for shape in shapes if shape.kind not in (PLANE, SPHERE)][:2]
+    return [shape for shape in shapes if shape.kind in (CYLINDER, CONE, TORUS)][:2]
 
 
 @kernel

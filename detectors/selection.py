@@ -14,7 +14,7 @@ from .vectors import dot
 
 # What each kind must gain, in squared sigmas, to be chosen over a plane. A narrow ring fits a sphere as well as a
 # cylinder or a cone, and is seldom one, so the sphere costs more than its four parameters would suggest.
-PRICES = (0.0, 46.0, 24.0, 36.0, 64.0)
+PRICES = (0.0, 46.0, 24.0, 36.0, 64.0, 100.0)
 BY_PRICE = sorted(range(KIND_COUNT), key=PRICES.__getitem__)
 OUTLIER_SIGMAS = 3.5
 NO_KIND = -1
@@ -45,7 +45,9 @@ def turn_between(a: Shape, b: Shape, sample: Sample) -> float:
     return math.degrees(math.sqrt(abs(total) / size(sample)))
 
 
-def explains(plain: Shape, fitted: Shape, sample: Sample, scatter: float, price: float, warp: float, depth: float) -> bool:
+def explains(
+    plain: Shape, fitted: Shape, sample: Sample, scatter: float, price: float, warp: float, depth: float
+) -> bool:
     """Whether `plain` can stand for a shape that was fitted to the sample with this scatter.
 
     Enough points make the slightest bow significant. So beyond its price, the fitted shape must earn its place by
@@ -55,7 +57,10 @@ def explains(plain: Shape, fitted: Shape, sample: Sample, scatter: float, price:
     if misfit(plain, sample, scatter) - misfit(fitted, sample, scatter) <= price:
         return True
     deep = depth * scatter
-    return turn_between(plain, fitted, sample) <= 2 + 2 * warp and misfit(plain, sample, deep) - misfit(fitted, sample, deep) <= count
+    return (
+        turn_between(plain, fitted, sample) <= 2 + 2 * warp
+        and misfit(plain, sample, deep) - misfit(fitted, sample, deep) <= count
+    )
 
 
 @kernel
@@ -69,8 +74,11 @@ def _is_bent(flat: Shape, scatter: float, sample: Sample) -> bool:
     return gain > PRICES[CYLINDER] / 2 or widths[1] * sample[PRECISION, 0] < 4 * scatter
 
 
-def choose(sample: Sample, known: Shape, warp: float) -> tuple[Shape, float, int]:
-    """The shape, its scatter, and the kind that came close, or NO_KIND. `known` is the best guess so far."""
+def choose(sample: Sample, known: Shape, warp: float, bias: float = 0.0) -> tuple[Shape, float, int]:
+    """The shape, its scatter, and the kind that came close, or NO_KIND. `known` is the best guess so far.
+
+    `bias` is the gain for each point, in squared sigmas, that a richer kind could make from strays alone.
+    """
     if known.kind == PLANE:
         flat, scatter = refine(known, sample, 3)
         if scatter < 1.5 + warp and not _is_bent(flat, scatter, sample):
@@ -84,11 +92,12 @@ def choose(sample: Sample, known: Shape, warp: float) -> tuple[Shape, float, int
     scores = {kind: misfit(shape, sample, least) + PRICES[kind] for kind, shape in shapes.items()}
     best = min(scores, key=scores.__getitem__)
     # More freedom always follows a warp better, and all scatter above 1 is warp.
-    forgiven = warp * sample.shape[1] * (1.2 - 0.8 / max(least, 1.0) ** 2)
+    forgiven = sample.shape[1] * (bias + warp * (1.2 - 0.8 / max(least, 1.0) ** 2))
     chosen = next(
         kind
         for kind, shape in shapes.items()
-        if kind == best or explains(shape, shapes[best], sample, least, PRICES[best] - PRICES[kind] + forgiven, warp, 1 + 7 * warp)
+        if kind == best
+        or explains(shape, shapes[best], sample, least, PRICES[best] - PRICES[kind] + forgiven, warp, 1 + 7 * warp)
     )
     rivals = [kind for kind in scores if kind != chosen and scores[kind] < scores[chosen] + _CLOSE_CALL]
     return shapes[chosen], scatters[chosen], min(rivals, key=scores.__getitem__, default=NO_KIND)

@@ -10,7 +10,7 @@ from .compiled import kernel, lean_kernel
 from .flooding import AGREEMENT, INLIER_SIGMAS, draw
 from .growth import Grown
 from .regions import Region, Segmentation
-from .samples import PRECISION, Sample, position, principal_axes, size, spread_index
+from .samples import PRECISION, principal_axes, size, spread_index
 from .shapes.kinds import FREEDOM, normal, tightest_radius
 from .shapes.shape import PLANE, Shape
 from .vectors import dot, row

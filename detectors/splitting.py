@@ -7,7 +7,6 @@ import numpy as np
 
 from .compiled import kernel
 from .connectivity import components
-from .fitting import refine
 from .flooding import FREE, draw
 from .regions import Region, Segmentation
 from .samples import Sample, position, principal_axes, size, subset
@@ -19,7 +18,6 @@ from .shapes.shape import PLANE, Shape
 from .solvers import floats
 from .vectors import dot, minus
 
-
 _CREASE = math.cos(math.radians(20))  # planes at a smaller angle may just be two halves of the noise
 
 
@@ -27,12 +25,15 @@ def split_apart(segmentation: Segmentation) -> None:
     """Give each connected piece its own region, and free the crumbs."""
     owner, regions, trust = segmentation.claims.owner, segmentation.regions, segmentation.trust
     # With noise, neighbours take some of a narrow face's points, which leaves it sparser than its cells.
-    component, sizes, labels = components(segmentation.cloud, owner, (1.0 + 2 * trust.warp, 1.0 if trust.exact else 2.5 + trust.warp))
+    component, sizes, labels = components(
+        segmentation.cloud, owner, segmentation.pieces(), 1.0 + 2 * trust.warp, 1.0 if trust.exact else 2.5 + trust.warp
+    )
     fewest = np.array([1 if region.settled else FEWEST_POINTS for region in regions], int)
     kept = sizes >= fewest[labels]
     whole = [region.two_sided or region.settled for region in regions]
     parts: list[Region] = []
-    new_labels, shared = np.full(len(sizes), FREE), {}
+    shared: dict[int, int] = {}  # the one part of each region that stays whole
+    new_labels = np.full(len(sizes), FREE, np.int32)
     for part, label in zip(np.flatnonzero(kept).tolist(), labels[kept].tolist(), strict=True):
         if label not in shared:
             parts.append(replace(regions[label]))

@@ -12,12 +12,11 @@ import numpy as np
 from .arrays import Floats, Ints
 from .cloud import LEAST_NOISE, LINKS, Cloud
 from .compiled import lean_kernel
-from .fitting import refine
 from .flooding import EXACT, FREE, INLIER_SIGMAS, draw
 from .growth import grow
 from .regions import Region, Segmentation, Trust
-from .samples import PRECISION, principal_axes
-from .seeds import flattest_first, seed_at
+from .samples import thinness
+from .seeds import seed_at
 from .shapes.kinds import distance
 from .shapes.shape import PLANE, Shape
 from .vectors import row
@@ -71,14 +70,20 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
     scatters, coherences, weights = np.array(votes).T
     scatter = float(np.median(scatters))
     if scatter < 0.4:  # the patches took thin walls or tight curves for noise
-        ceiling = np.maximum(cloud.rounding, np.maximum(2 * scatter * np.median(cloud.noise) * (scatter > 2 * EXACT), LEAST_NOISE * cloud.spacing))
+        ceiling = np.maximum(
+            cloud.rounding,
+            np.maximum(2 * scatter * np.median(cloud.noise) * (scatter > 2 * EXACT), LEAST_NOISE * cloud.spacing),
+        )
         np.minimum(cloud.noise, ceiling, out=cloud.noise)
     exact = scatter < 2 * EXACT
-    import os
-    if os.environ.get('LOG'): print(np.round(votes,3).tolist())
     coherent = _weighted_median(coherences, weights) > 0.06
     warp = 0.0 if exact else max((_weighted_median(coherences, weights) - 0.03) / 0.06, (scatter - 1.15) / 0.15)
-    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), bool(exact), 0.7 < scatter < 1.3 or bool(coherent))
+    return Trust(
+        min(max(scatter, 1.0), _MOST_SCATTER),
+        min(max(warp, 0.0), 1.0),
+        bool(exact),
+        0.7 < scatter < 1.3 or bool(coherent),
+    )
 
 
 def _read(trial: Segmentation, cell: int) -> _Reading | None:
@@ -90,12 +95,18 @@ def _read(trial: Segmentation, cell: int) -> _Reading | None:
     if not grown or len(grown.members) < min(100, len(trial.cloud.points) / 20):
         return None
     scatter, sample = grown.region.scatter, draw(trial.cloud, grown.members, 256)
-    if principal_axes(sample)[2][1] * sample[PRECISION].mean() < 8 * scatter:
+    if thinness(sample, scatter) < (8 if scatter > 1.25 else 2):
         return None
-    grown = grow(trial, cell, grown.region, lambda region: min(_following(region), 2 * INLIER_SIGMAS * scatter), 30 * _READ_POINTS)
+    grown = grow(
+        trial,
+        cell,
+        grown.region,
+        lambda region: min(_following(region), 2 * INLIER_SIGMAS * scatter),
+        15 * _READ_POINTS,
+    )
     if not grown:
         return None
-    whole = len(grown.members) >= (2 if grown.region.shape.kind == PLANE else 20) * _READ_POINTS
+    whole = len(grown.members) >= (2 if grown.region.shape.kind == PLANE else 12) * _READ_POINTS
     if grown.peeling > 0.7 and not whole:
         return None
     region, members, _ = grown

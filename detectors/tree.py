@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import prange
 
-from .arrays import Floats, Ints
-from .compiled import formula, kernel, parallel_kernel, lean_kernel
+from .arrays import Floats, Ints, signed, unsigned
+from .compiled import formula, lean_kernel, parallel_kernel
 from .solvers import table
 from .vectors import row, set_row, squared_distance
 
@@ -25,15 +25,16 @@ class Tree(NamedTuple):
     start: Ints  # a node's points are start:stop
     stop: Ints
     width: Floats  # the longest side of their box
+    place: Ints  # after `prune`: a leaf's number, or -1
 
 
 def build(points: Floats, sources: Ints, leaf_size: int) -> Tree:
     """Reorder the distinct `points` and their `sources` in place, so that each node's are together."""
     room = 2 * len(points) + 1
-    child, axis, parent, start, stop = np.empty((5, room), np.int32)
-    tree = Tree(child, axis, np.empty(room), parent, start, stop, np.empty(room))
+    child, axis, parent, start, stop, place = np.empty((6, room), np.int32)
+    tree = Tree(child, axis, np.empty(room), parent, start, stop, np.empty(room), place)
     count = _split_all(tree, points, sources, leaf_size, np.empty(room, np.int32))
-    return Tree(*(column[:count].copy() for column in tree))
+    return Tree._make(column[:count].copy() for column in tree)
 
 
 @formula
@@ -41,7 +42,10 @@ def _longest_side(points: Floats, start: int, stop: int) -> tuple[int, float, fl
     low = high = row(points, start)
     for i in range(start, stop, (stop - start) // _SIDE_PROBES + 1):
         x, y, z = row(points, i)
-        low, high = (min(low[0], x), min(low[1], y), min(low[2], z)), (max(high[0], x), max(high[1], y), max(high[2], z))
+        low, high = (
+            (min(low[0], x), min(low[1], y), min(low[2], z)),
+            (max(high[0], x), max(high[1], y), max(high[2], z)),
+        )
     axis = 0
     for other in range(1, 3):
         if high[other] - low[other] > 1.0001 * (high[axis] - low[axis]):  # rounding must not break a tie
@@ -62,15 +66,15 @@ def _clear_cut(points: Floats, start: int, stop: int, axis: int, low: float, hig
 @formula
 def _partition(points: Floats, sources: Ints, start: int, stop: int, axis: int, cut: float) -> int:
     """Swaps every point, since a branch on its side would be mispredicted half of the time."""
-    middle = np.uint64(start)
-    for i in range(np.uint64(start), np.uint64(stop)):
-        below = points[i, np.uint64(axis)] <= cut
+    middle = unsigned(start)
+    for i in range(unsigned(start), unsigned(stop)):
+        below = points[i, unsigned(axis)] <= cut
         point, source = row(points, i), sources[i]
         set_row(points, i, row(points, middle))
         set_row(points, middle, point)
         sources[i], sources[middle] = sources[middle], source
-        middle += np.uint64(below)
-    return np.int64(middle)
+        middle += unsigned(below)
+    return signed(middle)
 
 
 @lean_kernel
@@ -90,7 +94,12 @@ def _split_all(tree: Tree, points: Floats, sources: Ints, leaf_size: int, stack:
         if start < middle < stop:
             tree.child[node], tree.cut[node] = count, cut
             tree.parent[count] = tree.parent[count + 1] = node
-            tree.start[count], tree.stop[count], tree.start[count + 1], tree.stop[count + 1] = start, middle, middle, stop
+            tree.start[count], tree.stop[count], tree.start[count + 1], tree.stop[count + 1] = (
+                start,
+                middle,
+                middle,
+                stop,
+            )
             stack[waiting], stack[waiting + 1] = count + 1, count
             count, waiting = count + 2, waiting + 2
     return count
@@ -105,24 +114,23 @@ def leaves_where(tree: Tree, small: np.ndarray) -> Ints:
     return nodes[np.append(True, tree.start[nodes[1:]] >= covered[:-1])].astype(np.int32)
 
 
-def prune(tree: Tree, leaves: Ints) -> Ints:
-    """Make these nodes leaves, and return each node's place among them, or -1."""
+def prune(tree: Tree, leaves: Ints) -> None:
+    """Make these nodes the leaves, and number them."""
     tree.child[leaves], tree.cut[leaves] = leaves, np.inf
-    places = np.full(len(tree.child), -1, np.int32)
-    places[leaves] = np.arange(len(leaves))
-    return places
+    tree.place[:] = -1
+    tree.place[leaves] = np.arange(len(leaves))
 
 
 @parallel_kernel
-def nearest_leaves(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: Floats) -> None:
+def nearest_leaves(tree: Tree, centers: Floats, nearest: Ints, squares: Floats) -> None:
     """Fill each leaf's row with the leaves whose centres are nearest to its own, and their squared distances."""
     chunks = len(centers) // 256 + 1
     for chunk in prange(chunks):
-        _search(tree, places, centers, nearest, squares, np.int64(chunk) * 256, table(_DEEPEST, 2))
+        _search(tree, centers, nearest, squares, signed(chunk) * 256, table(_DEEPEST, 2))
 
 
 @lean_kernel
-def _search(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: Floats, first: int, stack: Floats) -> None:
+def _search(tree: Tree, centers: Floats, nearest: Ints, squares: Floats, first: int, stack: Floats) -> None:
     last = nearest.shape[1] - 1
     for leaf in range(first, min(first + 256, len(centers))):
         center = row(centers, leaf)
@@ -132,19 +140,18 @@ def _search(tree: Tree, places: Ints, centers: Floats, nearest: Ints, squares: F
             node, bound = int(stack[waiting, 0]), stack[waiting, 1]
             if bound >= squares[leaf, last]:
                 continue
-            while places[node] < 0:
+            while tree.place[node] < 0:
                 beyond = centers[leaf, tree.axis[node]] - tree.cut[node]
                 stack[waiting, 0], stack[waiting, 1] = tree.child[node] + (beyond <= 0), max(bound, beyond * beyond)
                 waiting += waiting < _DEEPEST - 1 and beyond * beyond < squares[leaf, last]
                 node = tree.child[node] + (beyond > 0)
-            other = places[node]
+            other = tree.place[node]
             square = squared_distance(center, row(centers, other))
             if other != leaf and square < squares[leaf, last]:
-                slot = last
-                while slot and squares[leaf, slot - 1] > square:
-                    nearest[leaf, slot], squares[leaf, slot] = nearest[leaf, slot - 1], squares[leaf, slot - 1]
-                    slot -= 1
-                nearest[leaf, slot], squares[leaf, slot] = other, square
+                for slot in range(last + 1):  # a fixed run of swaps, with no branch to mispredict
+                    closer, held, held_square = square < squares[leaf, slot], nearest[leaf, slot], squares[leaf, slot]
+                    nearest[leaf, slot], other = (other, held) if closer else (held, other)
+                    squares[leaf, slot], square = min(square, held_square), max(square, held_square)
 
 
 @lean_kernel
@@ -154,6 +161,6 @@ def descend(tree: Tree, points: Floats, nodes: Ints) -> None:
     while moving:
         moving = False
         for i in range(len(points)):
-            node = np.uint32(nodes[i])
-            nodes[i] = tree.child[node] + (points[i, np.uint32(tree.axis[node])] > tree.cut[node])
+            node = unsigned(nodes[i])
+            nodes[i] = tree.child[node] + (points[i, unsigned(tree.axis[node])] > tree.cut[node])
             moving |= nodes[i] != node

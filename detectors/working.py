@@ -65,7 +65,8 @@ def place(points: Floats, rows: Ints) -> tuple[Placement, Floats]:
     """The working coordinates of these rows. Medians set them, so that far strays cost no precision."""
     probes = points[rows[:: len(rows) // 1000 + 1]]
     center = np.median(probes, axis=0)
-    placement = Placement(*center.tolist(), float(np.quantile(np.abs(probes - center).max(axis=1), 0.9)))
+    x, y, z = center.tolist()
+    placement = Placement(x, y, z, float(np.quantile(np.abs(probes - center).max(axis=1), 0.9)))
     return placement, _gather(points, rows, placement)
 
 

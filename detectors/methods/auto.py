@@ -16,16 +16,12 @@ from ..shapes.shape import PLANE
 from ..soundness import is_sound, is_tile
 
 # Seeds come best first, so a long run of failures means that only clutter is left.
-_FAILURES_FOR_CURVES, _FAILURES = 60, int(__import__('os').environ.get('F',200))
+_FAILURES_FOR_CURVES, _FAILURES = 60, 200
 _BATCH = 64
-import os, collections
-LOG = os.environ.get('LOG')
-STATS = collections.Counter()
 
 
 def propose(segmentation: Segmentation, order: Ints, seed: int, progress: Progress) -> None:
     """Whole surfaces first; then, once their borders are settled, the narrow faces between them."""
-    STATS['trust'] = '%.2f %.2f %d' % tuple(vars(segmentation.trust).values())[:3]
     _sweep(segmentation, order, progress, narrow=False)
     improve(segmentation)
     if segmentation.trust.exact:
@@ -45,7 +41,6 @@ def _sweep(segmentation: Segmentation, order: Ints, progress: Progress, narrow: 
         for cell in batch.tolist():
             if spare[cell] < 0:
                 continue
-            STATS['seed'] += 1
             grown = _grow_from(segmentation, cell, curved=failures < _FAILURES_FOR_CURVES)
             if grown and _is_surface(segmentation, grown, narrow):
                 grown.region.chosen_from = 0  # from a small sample, with its neighbours' points in it
@@ -55,16 +50,17 @@ def _sweep(segmentation: Segmentation, order: Ints, progress: Progress, narrow: 
             else:
                 spare[cloud.links[cell, :4]] = -1
                 if grown:
-                    STATS['unsound'] += 1
                     spare[cloud.cell_of[grown.members]] = -1
                 failures += 1
 
 
 def _grow_from(segmentation: Segmentation, cell: int, curved: bool) -> Grown | None:
-    trust = segmentation.trust
-    seed = seed_at(segmentation, cell, curved)
-    grown = seed and grow(segmentation, cell, replace(seed), trust.band)
-    if seed and grown and seed.shape.kind == PLANE != grown.region.shape.kind and not trust.warp and grown.region.scatter > 1.25 * trust.scatter:
+    trust, seed = segmentation.trust, seed_at(segmentation, cell, curved)
+    if seed is None:
+        return None
+    grown = grow(segmentation, cell, replace(seed), trust.band)
+    bent = grown and seed.shape.kind == PLANE != grown.region.shape.kind
+    if grown and bent and not trust.warp and grown.region.scatter > 1.25 * trust.scatter:
         # With no warp to excuse that scatter, it has bent round an edge to take in the next face.
         return grow(segmentation, cell, seed, trust.band, retype=False)
     return grown

@@ -19,7 +19,7 @@ from ..growth import Grown
 from ..regions import Region, Segmentation
 from ..samples import PRECISION, Sample, position, rough_normal, size
 from ..seeds import FEWEST_POINTS
-from ..selection import BY_PRICE, choose
+from ..selection import choose
 from ..shapes import axes, cone, cylinder, plane, sphere, torus
 from ..shapes.kinds import distance, is_proper, normal
 from ..shapes.shape import KIND_COUNT, ROW_WIDTH, Shape, load, shape_in, store
@@ -80,7 +80,7 @@ def _levels(count: int) -> int:
 
 
 def _surely_found(free: int, draws: float) -> float:
-    """The size of a surface that so many draws miss only by _MISS_CHANCE, if one level's draws suit it half the time."""
+    """The size of a surface that so many draws miss only by _MISS_CHANCE, if half of one level's draws suit it."""
     return -math.log(_MISS_CHANCE) * free * _levels(free) * 2 / draws
 
 
@@ -143,7 +143,9 @@ def _extract(segmentation: Segmentation, shape: Shape, cell: int, band: float, l
     cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
     region, before = Region(shape, trust.scatter), 0
     for refits in range(12):
-        count, misses = flood(cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points), True)
+        count, misses = flood(
+            cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points), True
+        )
         if count < (FEWEST_POINTS if refits < 2 else least / 2):
             return None
         if refits > 2 and count < 1.05 * before:

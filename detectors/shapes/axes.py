@@ -8,7 +8,6 @@ from ..vectors import (
     ZERO_MATRIX,
     Matrix,
     Vector,
-    unit,
     add_outer,
     along,
     apply,
@@ -18,6 +17,7 @@ from ..vectors import (
     eigen,
     frame_about,
     minus,
+    unit,
 )
 
 
@@ -44,7 +44,11 @@ def met_by_normals(sample: Sample) -> Vector:
         for a in range(pivot + 1, 6):
             for b in range(pivot + 1, 6):
                 sums[a, b] -= sums[a, pivot] * sums[pivot, b] / (sums[pivot, pivot] + 1e-9 * size(sample) + TINY)
-    form = (sums[3, 3], sums[3, 4], sums[3, 5]), (sums[4, 3], sums[4, 4], sums[4, 5]), (sums[5, 3], sums[5, 4], sums[5, 5])
+    form = (
+        (sums[3, 3], sums[3, 4], sums[3, 5]),
+        (sums[4, 3], sums[4, 4], sums[4, 5]),
+        (sums[5, 3], sums[5, 4], sums[5, 5]),
+    )
     return eigen(form)[0][2]
 
 
@@ -77,7 +81,7 @@ def located_by_normals(sample: Sample, direction: Vector) -> Vector:
 
 @kernel
 def with_fitted_normals(sample: Sample, center: Vector, frame: Matrix) -> Sample:
-    """The sample with the normals of an implicit cubic fit. Its cells' normals are too rough for a small, precise patch."""
+    """The sample with the normals of a cubic fit. Its cells' normals are too rough for a small, precise patch."""
     terms, fitted = table(12, size(sample)), table(ROWS, size(sample))
     for i in range(size(sample)):
         x, y, z = apply(frame, minus(position(sample, i), center))

@@ -10,7 +10,7 @@ from ..samples import Sample, position, size
 from ..vectors import Vector, along
 from .shape import CONE, Parameters, Profile, Shape, make, meridian
 
-FREE = (1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 1.0)
+FREE = (1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0)
 
 
 @formula

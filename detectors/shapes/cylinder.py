@@ -5,7 +5,7 @@ from ..samples import Sample, position, size
 from ..vectors import Vector
 from .shape import CYLINDER, Parameters, Profile, Shape, make, meridian
 
-FREE = (1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0)
+FREE = (1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0)
 
 
 @formula

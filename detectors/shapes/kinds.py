@@ -10,16 +10,16 @@ from ..compiled import formula, kernel
 from ..samples import PRECISION, Sample, position, size
 from ..solvers import floats
 from ..vectors import Vector, along, times
-from . import cone, cylinder, plane, sphere, torus
-from .shape import CONE, CYLINDER, PLANE, SPHERE, TORUS, Profile, Shape, meridian
+from . import cone, cylinder, ellipsoid, plane, sphere, torus
+from .shape import CONE, CYLINDER, ELLIPSOID, PLANE, SPHERE, TORUS, Profile, Shape, Slope, meridian
 
-MODULES = (plane, sphere, cylinder, cone, torus)  # in the order of `options.KINDS`, simplest first
+MODULES = (plane, sphere, cylinder, cone, torus, ellipsoid)  # in the order of `options.KINDS`, simplest first
 FREE = tuple(module.FREE for module in MODULES)
 FREEDOM = tuple(sum(free) for free in FREE)
 
 
 @formula
-def profile(shape: Shape, reach: float, height: float) -> Profile:
+def _profile(shape: Shape, reach: float, height: float) -> Profile:
     if shape.kind == PLANE:
         return plane.profile(shape, reach, height)
     if shape.kind == SPHERE:
@@ -32,18 +32,25 @@ def profile(shape: Shape, reach: float, height: float) -> Profile:
 
 
 @formula
+def slope(shape: Shape, point: Vector) -> Slope:
+    """The signed distance and its derivatives. Whatever a caller leaves unused is compiled away."""
+    if shape.kind == ELLIPSOID:
+        return ellipsoid.slope(shape, point)
+    reach, height, radial = meridian(shape.origin, shape.axis, point)
+    away, by_reach, by_height, by_radius, by_form = _profile(shape, reach, height)
+    return away, along(times(radial, by_reach / reach), shape.axis, by_height), (by_radius, by_form, 0.0)
+
+
+@formula
 def distance(shape: Shape, point: Vector) -> float:
     """Signed: positive outside a curved shape, and on the side that a plane's normal points to."""
-    reach, height, _ = meridian(shape.origin, shape.axis, point)
-    return profile(shape, reach, height)[0]
+    return slope(shape, point)[0]
 
 
 @formula
 def normal(shape: Shape, point: Vector) -> Vector:
     """The direction in which the distance grows."""
-    reach, height, radial = meridian(shape.origin, shape.axis, point)
-    _, by_reach, by_height, _, _ = profile(shape, reach, height)
-    return along(times(radial, by_reach / reach), shape.axis, by_height)
+    return slope(shape, point)[1]
 
 
 @kernel
@@ -57,10 +64,14 @@ def residuals(shape: Shape, sample: Sample) -> Floats:
 
 @formula
 def tightest_radius(shape: Shape) -> float:
-    """The radius that limits on radii apply to: a torus's tube, and a cone's at its origin."""
+    """The radius that limits on radii apply to: a torus's tube, a cone's at its origin, an ellipsoid's least."""
+    if shape.kind == ELLIPSOID:
+        return min(shape.radius, shape.form, shape.depth)
     return math.inf if shape.kind == PLANE else shape.form if shape.kind == TORUS else shape.radius
 
 
 @formula
 def is_proper(shape: Shape) -> bool:
-    return shape.kind == PLANE or (shape.radius > 0 and tightest_radius(shape) > 0)
+    return shape.kind == PLANE or (
+        shape.radius + shape.form + shape.depth < math.inf and min(shape.radius, tightest_radius(shape)) > 0
+    )

@@ -4,7 +4,7 @@ from ..compiled import formula, kernel
 from ..samples import Sample, principal_axes
 from .shape import PLANE, Parameters, Profile, Shape, make
 
-FREE = (0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0)
+FREE = (0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0)
 
 
 @formula

@@ -1,28 +1,29 @@
 """What all kinds of surface share.
 
-Each is a surface of revolution, so a kind is its profile: a curve in the half-plane of reach (distance from the
-axis) and height (along it). A kind's module has:
+A kind's module has:
 
-- `FREE`: which of the seven numbers of a step (see `stepped`) change it;
-- `profile`: the signed distance to the curve, positive outside, and its derivatives;
+- `FREE`: which of the numbers of a step (see `stepped`) change it;
+- its signed distance, positive outside, with the derivatives. A surface of revolution gives a `profile`: a curve in
+  the half-plane of reach (distance from the axis) and height (along it). Any other gives a `slope`;
 - a way to estimate it from a sample;
-- `radii`, `settled`, `coordinates` and `parameters`, which put it in the user's terms.
+- `parameters`: its keys of the result format.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..arrays import Floats
 from ..compiled import formula, kernel
-from ..vectors import TINY, Vector, along, combine, cross, dot, frame_about, minus, row, set_row, unit
+from ..vectors import TINY, ZERO, Vector, along, combine, cross, dot, frame_about, minus, row, set_row, unit
 
-PLANE, SPHERE, CYLINDER, CONE, TORUS = range(5)
-KIND_COUNT = 5
-ROW_WIDTH = 9
-STEP_SIZE = 7
+PLANE, SPHERE, CYLINDER, CONE, TORUS, ELLIPSOID = range(6)
+KIND_COUNT = 6
+ROW_WIDTH = 13
+STEP_SIZE, REVOLVED_STEP_SIZE = 9, 7
 
-Parameters = dict[str, float | Vector]
+Parameters = dict[str, Any]  # numbers, vectors and frames
 Profile = tuple[float, float, float, float, float]  # distance; its change with reach, height, radius and form
+Slope = tuple[float, Vector, Vector]  # distance; its change with the point; and with radius, form and depth
 
 
 class Shape(NamedTuple):
@@ -31,22 +32,40 @@ class Shape(NamedTuple):
     radius: float  # a cone's at its origin; a torus's major one
     form: float  # a cone's slope; a torus's minor radius
     kind: int
+    side: Vector = ZERO  # square to the axis, for a shape that is not revolved about it
+    depth: float = 0.0
 
 
 @formula
 def make(kind: int, origin: Vector, axis: Vector, radius: float, form: float) -> Shape:
-    """For kernels: a constant kind given straight to `Shape` would become part of its type."""
-    return Shape(origin, axis, radius, form, kind)
+    """A surface of revolution. In a kernel, a constant kind given straight to `Shape` would become part of its type."""
+    return Shape(origin, axis, radius, form, kind, ZERO, 0.0)
 
 
 @formula
 def load(shapes: Floats, i: int) -> Shape:
     """The shape in a row of an (n, ROW_WIDTH) table."""
-    return Shape(row(shapes, i), (shapes[i, 3], shapes[i, 4], shapes[i, 5]), shapes[i, 6], shapes[i, 7], int(shapes[i, 8]))
+    axis, side = (shapes[i, 3], shapes[i, 4], shapes[i, 5]), (shapes[i, 9], shapes[i, 10], shapes[i, 11])
+    return Shape(row(shapes, i), axis, shapes[i, 6], shapes[i, 7], int(shapes[i, 8]), side, shapes[i, 12])
+
+
+@formula
+def store(shapes: Floats, i: int, shape: Shape) -> None:
+    set_row(shapes, i, shape.origin)
+    shapes[i, 3], shapes[i, 4], shapes[i, 5] = shape.axis
+    shapes[i, 6], shapes[i, 7], shapes[i, 8], shapes[i, 12] = shape.radius, shape.form, shape.kind, shape.depth
+    shapes[i, 9], shapes[i, 10], shapes[i, 11] = shape.side
+
+
+def shape_in(shapes: Floats, i: int) -> Shape:
+    """`load` for Python, which is slow with numpy's scalars."""
+    values = shapes[i].tolist()
+    radius, form, kind = values[6:9]
+    return Shape(tuple(values[:3]), tuple(values[3:6]), radius, form, int(kind), tuple(values[9:12]), values[12])
 
 
 def as_row(shape: Shape) -> tuple[float, ...]:
-    return (*shape.origin, *shape.axis, shape.radius, shape.form, shape.kind)
+    return (*shape.origin, *shape.axis, shape.radius, shape.form, shape.kind, *shape.side, shape.depth)
 
 
 @formula
@@ -58,26 +77,25 @@ def meridian(origin: Vector, axis: Vector, point: Vector) -> tuple[float, float,
     return math.sqrt(dot(radial, radial) + TINY), height, radial
 
 
+@formula
+def _tilted(vector: Vector, old: Vector, new: Vector) -> Vector:
+    """By the shortest turn that takes one direction to the other."""
+    sine = cross(old, new)
+    swing = cross(sine, vector)
+    return along(along(vector, swing, 1.0), cross(sine, swing), 1 / (1 + dot(old, new)))
+
+
 @kernel
 def stepped(shape: Shape, step: Floats, pivot: Vector) -> Shape:
-    """The shape moved along its own x, y and z, tilted towards x and y about the pivot, and changed in radius and form."""
+    """The shape moved along its own x, y and z, tilted towards x and y about the pivot, and changed in radius and form.
+
+    A step of STEP_SIZE also changes its depth, and spins it about its axis.
+    """
     frame = frame_about(shape.axis)
     axis = unit(combine(frame, (step[3], step[4], 1.0)))
     arm = along(minus(shape.origin, pivot), combine(frame, (step[0], step[1], step[2])), 1.0)
-    sine = cross(shape.axis, axis)
-    swing = cross(sine, arm)
-    arm = along(along(arm, swing, 1.0), cross(sine, swing), 1 / (1 + dot(shape.axis, axis)))
-    return Shape(along(pivot, arm, 1.0), axis, shape.radius + step[5], shape.form + step[6], shape.kind)
-
-
-@formula
-def store(shapes: Floats, i: int, shape: Shape) -> None:
-    set_row(shapes, i, shape.origin)
-    shapes[i, 3], shapes[i, 4], shapes[i, 5] = shape.axis
-    shapes[i, 6], shapes[i, 7], shapes[i, 8] = shape.radius, shape.form, shape.kind
-
-
-def shape_in(shapes: Floats, i: int) -> Shape:
-    """`load` for Python, which is slow with numpy's scalars."""
-    x, y, z, axis_x, axis_y, axis_z, radius, form, kind = shapes[i].tolist()
-    return Shape((x, y, z), (axis_x, axis_y, axis_z), radius, form, int(kind))
+    origin = along(pivot, _tilted(arm, shape.axis, axis), 1.0)
+    side, depth = shape.side, shape.depth
+    if len(step) == STEP_SIZE:
+        side, depth = unit(_tilted(along(side, cross(shape.axis, side), step[8]), shape.axis, axis)), depth + step[7]
+    return Shape(origin, axis, shape.radius + step[5], shape.form + step[6], shape.kind, side, depth)

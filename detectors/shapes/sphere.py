@@ -8,7 +8,7 @@ from ..solvers import regress, table
 from ..vectors import along, dot, minus
 from .shape import SPHERE, Parameters, Profile, Shape, make
 
-FREE = (1.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0)
+FREE = (1.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
 
 
 @formula

@@ -8,7 +8,7 @@ from ..solvers import gram, regress, solve, table
 from ..vectors import TINY, Vector, along, combine, cross, dot, frame_about, unit
 from .shape import TORUS, Parameters, Profile, Shape, make, meridian
 
-FREE = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0)
+FREE = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0)
 
 
 @formula
