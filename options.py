@@ -17,6 +17,10 @@ METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 
+def _is_finite(number: Any) -> bool:
+    return bool(-math.inf < number < math.inf)  # `math.isfinite` overflows on a huge whole number
+
+
 @dataclass(frozen=True)
 class Option:
     """One setting. A default of None means that it is derived from the data, or sets no limit."""
@@ -53,7 +57,7 @@ class Option:
 
     def _checked_number(self, value: Any) -> Any:
         numeric, wanted = (Integral, "a whole number") if self.type is int else (Real, "a finite number")
-        if isinstance(value, bool) or not isinstance(value, numeric) or not abs(value) < math.inf:
+        if isinstance(value, bool) or not isinstance(value, numeric) or not _is_finite(value):
             raise PrimitivaError(f"{self.name} must be {wanted}, not {value!r}")
         number = self.type(value)
         if self.minimum is not None and number < self.minimum:

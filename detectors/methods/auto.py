@@ -1,6 +1,7 @@
 """The default method: grow a region from each cell that is still free, flattest first."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _FAILURES_FOR_CURVES, _FAILURES = 60, 200
 _BATCH = 64
 
 
-def propose(segmentation: Segmentation, order: Ints, seed: int, progress: Progress) -> None:
+def propose(segmentation: Segmentation, order: Ints, options: dict[str, Any], progress: Progress) -> None:
     """Whole surfaces first; then, once their borders are settled, the narrow faces between them."""
     _sweep(segmentation, order, progress, narrow=False)
     improve(segmentation)

@@ -6,6 +6,7 @@ that a larger one has been missed. Its tolerance and gaps come from the cloud's 
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -45,9 +46,9 @@ class _Pool:
         return _Pool(self.shapes[rows], self.points[rows])
 
 
-def propose(segmentation: Segmentation, order: Ints, seed: int, progress: Progress) -> None:
+def propose(segmentation: Segmentation, order: Ints, options: dict[str, Any], progress: Progress) -> None:
     cloud, owner = segmentation.cloud, segmentation.claims.owner
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(options["seed"])
     band = segmentation.trust.band(Region(plane.estimate(draw(cloud, cloud.start[:-1], 3)), segmentation.trust.scatter))
     smallest = max(2 * FEWEST_POINTS, _SMALLEST_SHARE * len(owner))
     pool = _Pool(np.empty((0, ROW_WIDTH)), np.empty(0, np.int32))
