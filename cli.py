@@ -114,6 +114,9 @@ def flag(option: Option) -> str:
 
 
 def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
+    if option.type is bool:
+        parser.add_argument(flag(option), action="store_const", const=True, help=option.help)
+        return
     choices = f": {', '.join(option.choices)}" if option.choices else ""
     default = "" if option.default is None or option.many else f" (default {option.default})"
     parser.add_argument(

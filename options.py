@@ -39,9 +39,16 @@ class Option:
         """The value in its plain form, or an error that says what the option takes."""
         if value is None:
             return self.default
+        if self.type is bool:
+            return self._checked_switch(value)
         if self.many:
             return self._checked_set(value)
         return self._checked_choice(value) if self.choices else self._checked_number(value)
+
+    def _checked_switch(self, value: Any) -> bool:
+        if value not in (True, False):
+            raise PrimitivaError(f"{self.name} must be True or False, not {value!r}")
+        return bool(value)
 
     def _checked_set(self, value: Any) -> tuple[str, ...]:
         several = isinstance(value, Iterable) and not isinstance(value, str)
@@ -88,6 +95,16 @@ DETECT = (
     Option("min_size", float, None, "Leave out primitives whose longest side is shorter", unit="length", minimum=0),
     Option("min_radius", float, None, "Allow no smaller radius", unit="length", minimum=0),
     Option("max_radius", float, None, "Allow no larger radius; 0 or unset allows any", unit="length", minimum=0),
+    Option(
+        "facet_angle",
+        float,
+        35.0,
+        "Take mesh faces that meet at less than this angle for facets of a curved surface",
+        unit="angle",
+        minimum=0,
+        maximum=90,
+    ),
+    Option("manhattan", bool, False, "Keep planes to three perpendicular directions, with the method normals"),
     Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
 )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
@@ -41,6 +41,8 @@ def _label(name: str) -> str:
 
 def _property(option: Option, flags: set[Any]) -> Any:
     common: dict[str, Any] = {"name": _label(option.name), "description": option.help, "options": flags}
+    if option.type is bool:
+        return BoolProperty(default=option.default, **common)
     if option.choices:
         items = [(choice, _label(choice), "") for choice in option.choices]
         if option.many:

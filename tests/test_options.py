@@ -41,6 +41,7 @@ def test_values_become_plain(name, given, plain):
         ({"seed": 2**31}, "at most"),
         ({"kinds": []}, "at least one of"),
         ({"kinds": ["plane", "box"]}, "not 'box'"),
+        ({"manhattan": "yes"}, "True or False"),
         ({"up": 2}, "one of x, y, z"),
     ],
 )
