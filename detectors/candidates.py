@@ -3,8 +3,8 @@
 import math
 
 from .arrays import Floats
-from .compiled import formula, kernel
-from .fitting import refine
+from .compiled import kernel
+from .fitting import misfit, refine
 from .paraboloid import fit_paraboloid
 from .samples import PRECISION, Sample, principal_axes, size, thinned
 from .shapes import axes, cone, cylinder, ellipsoid, plane, sphere, torus
@@ -31,11 +31,11 @@ _START_POINTS, _TRIAL_POINTS = 48, 128
 @kernel
 def _offer(shapes: Floats, misfits: Floats, shape: Shape, sample: Sample) -> None:
     """Keep the guess if it is the best of its kind so far."""
-    values, misfit = residuals(shape, sample), 0.0
+    values, score = residuals(shape, sample), 0.0
     for i in range(len(values)):
-        misfit += math.sqrt(abs(values[i]))
-    if misfit < misfits[shape.kind]:
-        misfits[shape.kind] = misfit
+        score += math.sqrt(abs(values[i]))
+    if score < misfits[shape.kind]:
+        misfits[shape.kind] = score
         store(shapes, shape.kind, shape)
 
 
@@ -61,12 +61,16 @@ def _guesses(sample: Sample, known: Shape) -> Floats:
     return shapes
 
 
-@formula
-def _keep_better(shapes: Floats, scatters: Floats, fit: tuple[Shape, float]) -> None:
-    shape, scatter = fit
-    if is_proper(shape) and scatter < scatters[shape.kind]:
-        store(shapes, shape.kind, shape)
-        scatters[shape.kind] = scatter
+@kernel
+def _try(shapes: Floats, scatters: Floats, start: Shape, sample: Sample, rounds: int) -> None:
+    """Refine the start, and keep it if it is the best of its kind so far."""
+    shape, scatter = refine(start, sample, rounds)
+    held, sigma = load(shapes, shape.kind), min(scatter, scatters[shape.kind])
+    if is_proper(shape) and scatter < math.inf:
+        first = scatters[shape.kind] == math.inf
+        if first or misfit(shape, sample, sigma) < misfit(held, sample, sigma):
+            store(shapes, shape.kind, shape)
+            scatters[shape.kind] = scatter
 
 
 @kernel
@@ -75,22 +79,24 @@ def fit_kinds(sample: Sample, known: Shape) -> tuple[Floats, Floats]:
     shapes, scatters = _guesses(thinned(sample, _START_POINTS), known), filled(KIND_COUNT, math.inf)
     few = thinned(sample, _TRIAL_POINTS)
     for kind in range(ELLIPSOID):
-        _keep_better(shapes, scatters, refine(load(shapes, kind), few, 8))
+        _try(shapes, scatters, load(shapes, kind), few, 8)
     tube = load(shapes, CYLINDER)
     for start in (make(CONE, tube.origin, tube.axis, tube.radius, 0.0), torus.bent(few, tube)):
-        _keep_better(shapes, scatters, refine(start, few, 8))
+        _try(shapes, scatters, start, few, 8)
     if size(sample) > size(few):
         for kind in range(ELLIPSOID):
             scatters[kind] = math.inf
-            _keep_better(shapes, scatters, refine(load(shapes, kind), sample, 5))
+            _try(shapes, scatters, load(shapes, kind), sample, 5)
+    if not scatters[CYLINDER] < 0.8 * scatters[PLANE]:
+        _try(shapes, scatters, cylinder.osculating(sample), sample, 6)
     if known.kind != PLANE:  # a narrow ring fixes its axis long before its profile
         axis = principal_axes(sample)[1][2] if known.kind == SPHERE else known.axis
-        _keep_better(shapes, scatters, refine(cone.about(sample, known.origin, axis), sample, 6))
+        _try(shapes, scatters, cone.about(sample, known.origin, axis), sample, 6)
         if known.kind != TORUS:
-            _keep_better(shapes, scatters, refine(torus.about(sample, known.origin, axis), sample, 8))
+            _try(shapes, scatters, torus.about(sample, known.origin, axis), sample, 8)
     domed = min(scatters[SPHERE], scatters[TORUS]) < 0.9 * min(scatters[PLANE], scatters[CYLINDER], scatters[CONE])
     if domed or known.kind == ELLIPSOID:
         start = known if known.kind == ELLIPSOID else ellipsoid.estimate(sample)
         if is_proper(start):
-            _keep_better(shapes, scatters, refine(start, sample, 8))
+            _try(shapes, scatters, start, sample, 8)
     return shapes, scatters

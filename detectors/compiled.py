@@ -75,9 +75,8 @@ class _Storage(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _Storage
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a folder that cannot be written costs time, not the result
-            super().save_overload(signature, compiled)
+    def _guard_against_spurious_io_errors(self) -> Any:
+        return suppress(OSError)  # a folder that cannot be used costs time, not the result
 
 
 def _plain(kind: Any) -> Any:

@@ -12,7 +12,7 @@ from .flooding import draw
 from .outlines import outline, rectangle
 from .samples import Sample, centroid, position, principal_axes, size
 from .shapes.ellipsoid import own_frame
-from .shapes.shape import CONE, ELLIPSOID, PLANE, SPHERE, TORUS, Shape
+from .shapes.shape import CONE, ELLIPSOID, PLANE, SPHERE, TORUS, Shape, slid
 from .solvers import table
 from .vectors import Matrix, Vector, along, apply, dot, frame_about, minus, row, times, turned
 
@@ -53,9 +53,7 @@ def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
         side = shape.radius * min(high - low, 2)
     else:
         middle, side = (height.max() + height.min()) / 2, height.max() - height.min()
-        shape = shape._replace(
-            origin=along(shape.origin, shape.axis, float(middle)), radius=shape.radius + middle * shape.form
-        )
+        shape = slid(shape, float(middle))
         low, high = max(-side / 2, -shape.radius / shape.form if shape.form else -math.inf), side / 2
     chord = 2 * reach.max() * math.sin(min(sweep, math.pi) / 2)
     return Trimmed(shape, turned(frame, start), [rectangle(np.array([[0, sweep], [low, high]]))], max(side, chord))

@@ -3,10 +3,8 @@
 from .arrays import Ints
 from .borders import find_borders
 from .fitting import refine
-from .flooding import draw
 from .merging import dissolve, merge
 from .regions import Region, Segmentation
-from .samples import thinness
 from .seeds import FEWEST_POINTS
 from .selection import choose
 from .shapes.kinds import is_proper
@@ -29,11 +27,9 @@ def _refit(segmentation: Segmentation, region: Region, members: Ints) -> bool:
         return region.settled and count > 0
     if abs(count - region.checked_with) < 0.01 * count:
         return True
-    sample = draw(segmentation.cloud, segmentation.inner(members, 2 * _SAMPLE_POINTS), _SAMPLE_POINTS)
+    sample = segmentation.sample(region, members, _SAMPLE_POINTS)
     shape, region.scatter = refine(region.shape, sample, 4)
     if not is_proper(shape) or abs(count - region.chosen_from) > 0.15 * count:
-        if count > 2 * _SAMPLE_POINTS and thinness(sample, region.scatter) < 10:  # its curve is deep in the noise
-            sample = draw(segmentation.cloud, segmentation.inner(members, 8 * _SAMPLE_POINTS), count)
         bias = _EDGE_BIAS * segmentation.on_edge[members[:: count // 500 + 1]].mean()
         shape, region.scatter, region.runner_up = choose(sample, shape, segmentation.trust.warp, bias)
         region.chosen_from = count

@@ -6,12 +6,28 @@ from .arrays import Floats
 from .compiled import formula, kernel, lean_kernel
 from .samples import FLOOR, PRECISION, Sample, centroid, position, size
 from .shapes.kinds import FREE, FREEDOM, residuals, slope
-from .shapes.shape import REVOLVED_STEP_SIZE, STEP_SIZE, Shape, stepped
+from .shapes.shape import REVOLVED_STEP_SIZE, STEP_SIZE, Shape, slid, stepped
 from .solvers import gram, robust_sigma, solve, table
 from .vectors import TINY, Vector, apply, cross, dot, frame_about, minus, times
 
 BIWEIGHT_LIMIT = 4.685  # in sigmas: 95% as efficient as least squares under Gaussian noise
+OUTLIER_SIGMAS = 3.5
 SETTLED = 0.1  # a step that gains less than this share of one point's variance ends the fit
+
+
+@lean_kernel
+def cost(values: Floats, sigma: float) -> float:
+    """The sum of squared residuals in sigmas, with each outlier at a fixed price."""
+    total = 0.0
+    for i in range(len(values)):
+        square = values[i] * values[i] / (sigma * sigma)
+        total += square if square < OUTLIER_SIGMAS**2 else OUTLIER_SIGMAS**2
+    return total
+
+
+@kernel
+def misfit(shape: Shape, sample: Sample, sigma: float) -> float:
+    return cost(residuals(shape, sample), sigma)
 
 
 @formula
@@ -70,6 +86,8 @@ def refine(shape: Shape, sample: Sample, rounds: int) -> tuple[Shape, float]:
     Returns the shape and its scatter: the standard deviation of its residuals, where 1 is the expected noise.
     """
     pivot = centroid(sample)  # turning about a far centre would swing the surface off its points
+    if not FREE[shape.kind][2]:
+        shape = slid(shape, dot(minus(pivot, shape.origin), shape.axis))
     values = residuals(shape, sample)
     floor = 0.0
     for i in range(size(sample)):

@@ -5,13 +5,15 @@ They are applied to the finished regions. Searching under them would tile a pipe
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
+from ..options import KINDS
 from .arrays import Ints
 from .candidates import fit_kinds
-from .flooding import INLIER_SIGMAS, draw
+from .flooding import INLIER_SIGMAS
 from .regions import Region, Segmentation
-from .selection import BY_PRICE, PRICES, misfit
-from .shapes.kinds import tightest_radius
+from .selection import BY_PRICE
+from .shapes.kinds import FREEDOM, tightest_radius
 from .shapes.shape import PLANE, Shape, shape_in
 
 
@@ -22,6 +24,12 @@ class Limits:
     kinds: frozenset[int]
     min_radius: float = 0.0
     max_radius: float = math.inf
+
+    @classmethod
+    def of(cls, options: dict[str, Any], size: float) -> "Limits":
+        """From the user's options, where one working unit is `size` of the input's."""
+        least, most = options["min_radius"] or 0.0, options["max_radius"] or math.inf
+        return cls(frozenset(map(KINDS.index, options["kinds"])), least / size, most / size)
 
     def allow(self, shape: Shape) -> bool:
         return shape.kind in self.kinds and (
@@ -39,15 +47,11 @@ def conform(segmentation: Segmentation, limits: Limits) -> None:
 
 
 def _retype(segmentation: Segmentation, region: Region, members: Ints, limits: Limits) -> bool:
-    sample = draw(segmentation.cloud, members, 20_000)
-    rows, scatters = fit_kinds(sample, region.shape)
-    own = misfit(region.shape, sample, region.scatter)
+    """A richer kind always fits, as a huge cylinder fits a plane. So it is tried only where the choice was close."""
+    rows, scatters = fit_kinds(segmentation.sample(region, members, 1000), region.shape)
     for kind in BY_PRICE:
-        shape = shape_in(rows, kind)
-        if limits.allow(shape) and scatters[kind] <= 1.3 * segmentation.trust.band(region) / INLIER_SIGMAS:
-            # A richer kind always fits: a plane is a huge cylinder. It must fit better, on a scan without warp.
-            richer = PRICES[kind] > PRICES[region.shape.kind]
-            if not richer or (not segmentation.trust.warp and misfit(shape, sample, region.scatter) < own - 16):
-                region.shape, region.scatter, region.runner_up = shape, scatters[kind], region.shape.kind
-                return True
+        shape, fits = shape_in(rows, kind), scatters[kind] <= 1.3 * segmentation.trust.band(region) / INLIER_SIGMAS
+        if fits and limits.allow(shape) and (FREEDOM[kind] < FREEDOM[region.shape.kind] or kind == region.runner_up):
+            region.shape, region.scatter, region.runner_up = shape, scatters[kind], region.shape.kind
+            return True
     return False

@@ -12,8 +12,8 @@ TERMS = 6
 
 
 @kernel
-def fit_paraboloid(sample: Sample, center: Vector, frame: Matrix, weights: Floats) -> tuple[Matrix, Floats]:
-    """The frame turned to the directions of principal curvature, and each point's height above the fit."""
+def fit_paraboloid(sample: Sample, center: Vector, frame: Matrix, weights: Floats) -> tuple[Matrix, Floats, float]:
+    """The frame turned so that x curves most, each point's height above the fit, and the curvature along x."""
     terms = table(TERMS + 1, size(sample))
     for i in range(size(sample)):
         x, y, z = apply(frame, minus(position(sample, i), center))
@@ -26,4 +26,6 @@ def fit_paraboloid(sample: Sample, center: Vector, frame: Matrix, weights: Float
     for i in range(size(sample)):
         x, y, z = apply(frame, minus(position(sample, i), center))
         heights[i] = z - (xx * x * x + xy * x * y + yy * y * y + slope_x * x + slope_y * y + level)
-    return turned(frame, math.atan2(xy, xx - yy) / 2), heights
+    sign = math.copysign(1.0, xx + yy)
+    curvature = xx + yy + sign * math.sqrt((xx - yy) ** 2 + xy * xy)
+    return turned(frame, math.atan2(sign * xy, sign * (xx - yy)) / 2), heights, curvature

@@ -6,12 +6,15 @@ import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .cloud import Cloud
-from .flooding import FREE, INLIER_SIGMAS, Claims, no_claims
+from .flooding import FREE, INLIER_SIGMAS, Claims, draw, no_claims
 from .grouping import members_by_label, translate
 from .labelling import Choices, Rivals, no_choices, relabel
 from .pieces import Pieces, gather, no_pieces
+from .samples import Sample, thinness, without_outskirts
 from .selection import NO_KIND
 from .shapes.shape import ROW_WIDTH, Shape, as_row
+
+_DEEP_IN_NOISE = 8.0  # a region at most this many times as wide as thick
 
 
 @dataclass
@@ -90,8 +93,15 @@ class Segmentation:
         gather(self.cloud, self.claims.owner, self._pieces)
         return self._pieces
 
-    def inner(self, members: Ints, most: int) -> Ints:
-        """At most `most` members to fit to. Those on an edge may be a neighbour's, and would bend the fit to it."""
+    def sample(self, region: Region, members: Ints, most: int) -> Sample:
+        """The points to fit to. Those on an edge may be a neighbour's, and would bend the fit towards it."""
+        sample = draw(self.cloud, self._inner(members, most + most // 2), most)
+        if len(members) < 500 or thinness(sample, region.scatter) > _DEEP_IN_NOISE:
+            return sample
+        # Its curvature needs many points, and a few strays beyond its ends would outweigh them all.
+        return without_outskirts(draw(self.cloud, self._inner(members, max(most, 6000)), len(members)))
+
+    def _inner(self, members: Ints, most: int) -> Ints:
         members = members[:: len(members) // most + 1]
         return _unless_few(members[~(self.on_edge[members] | self._in_clutter(members))], members)
 

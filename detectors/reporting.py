@@ -1,5 +1,7 @@
 """From a region in working coordinates to the primitive that the user gets."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..options import KINDS
@@ -14,7 +16,10 @@ from .selection import NO_KIND
 from .shapes.kinds import FREE, MODULES, is_proper, normal, residuals
 from .shapes.shape import CONE, CYLINDER, PLANE, Parameters, Shape, stepped
 from .survey import coherence
+from .vectors import dot
 from .working import Placement
+
+Outward = Callable[[Ints], Floats]  # for working points: a direction out of the material
 
 _MOST_FITTED = 16_000
 _SANDWICH = 1.1  # the variance of Tukey's estimate over what its weighted equations suggest
@@ -22,20 +27,19 @@ _NUDGE = 1e-3  # of a standard error: small enough for every parameter to follow
 
 
 def report(
-    segmentation: Segmentation, region: Region, members: Ints, placement: Placement, outward: Floats | None
+    segmentation: Segmentation, region: Region, members: Ints, placement: Placement, outward: Outward | None
 ) -> tuple[Primitive, float]:
-    """Fit the region to all its points for the last time. Returns it without its tallies, and its longest side.
-
-    `outward` is a direction out of the material for each member, where that is known.
-    """
+    """Fit the region to all its points for the last time. Returns it without its tallies, and its longest side."""
     cloud = segmentation.cloud
     if region.witnesses is not None:
-        members, outward = region.witnesses, None
-    inner = members if region.settled else segmentation.inner(members, _MOST_FITTED)
-    sample = draw(cloud, inner, _MOST_FITTED)
+        members = region.witnesses
+    sample = (
+        draw(cloud, members, _MOST_FITTED) if region.settled else segmentation.sample(region, members, _MOST_FITTED)
+    )
     shape, scatter = refine(region.shape, sample, 2)
     shape = shape if is_proper(shape) else region.shape
-    facing = 0 if outward is None else _facing(shape, cloud.points[members], outward)
+    voters = members[:: len(members) // 32 + 1]
+    facing = 0 if outward is None else _facing(shape, cloud.points[voters], outward(voters))
     if shape.kind == PLANE and (facing or max(shape.axis, key=abs)) < 0:
         shape = shape._replace(axis=(-shape.axis[0], -shape.axis[1], -shape.axis[2]))
     trimmed = trim(cloud, shape, segmentation.clear(members))
@@ -56,9 +60,8 @@ def report(
 
 def _facing(shape: Shape, points: Floats, outward: Floats) -> int:
     """1 if the shape's normals point out of the material, -1 if into it, and 0 if the evidence is split."""
-    few = slice(None, None, len(points) // 32 + 1)
     votes = np.sign(
-        [np.dot(normal(shape, point), out) for point, out in zip(points[few].tolist(), outward[few], strict=True)]
+        [dot(normal(shape, point), out) for point, out in zip(points.tolist(), outward.tolist(), strict=True)]
     )
     agreement = np.nan_to_num(votes).mean()
     return int(np.sign(agreement)) if abs(agreement) > 0.7 else 0

@@ -9,8 +9,8 @@ import math
 
 from .arrays import Floats
 from .compiled import formula, kernel, lean_kernel
-from .solvers import table
-from .vectors import ZERO, ZERO_MATRIX, Matrix, Vector, add_outer, along, eigen, minus, times
+from .solvers import floats, table
+from .vectors import ZERO, ZERO_MATRIX, Matrix, Vector, add_outer, along, apply, eigen, minus, times
 
 Sample = Floats
 
@@ -107,3 +107,14 @@ def mean_noise(sample: Sample) -> float:
 def thinness(sample: Sample, scatter: float) -> float:
     """How many times as wide as thick a surface of this scatter is, both as standard deviations."""
     return principal_axes(sample)[2][1] / (scatter * mean_noise(sample))
+
+
+@kernel
+def without_outskirts(sample: Sample) -> Sample:
+    """Without the points beyond where an even patch of the same spread would end."""
+    center, frame, widths = principal_axes(sample)
+    outwards = floats(size(sample))
+    for i in range(size(sample)):
+        x, y, _ = apply(frame, minus(position(sample, i), center))
+        outwards[i] = max(abs(x) / widths[0], abs(y) / widths[1])
+    return subset(sample, outwards, 1.9)

@@ -2,13 +2,12 @@
 
 import math
 
-from .arrays import Floats
 from .candidates import fit_kinds
 from .compiled import kernel, lean_kernel
-from .fitting import refine
+from .fitting import cost, misfit, refine
 from .paraboloid import fit_paraboloid
 from .samples import PRECISION, Sample, position, principal_axes, size
-from .shapes.kinds import normal, residuals
+from .shapes.kinds import FREEDOM, normal
 from .shapes.shape import CYLINDER, KIND_COUNT, PLANE, Shape, shape_in
 from .vectors import dot
 
@@ -16,24 +15,8 @@ from .vectors import dot
 # cylinder or a cone, and is seldom one, so the sphere costs more than its four parameters would suggest.
 PRICES = (0.0, 46.0, 24.0, 36.0, 64.0, 100.0)
 BY_PRICE = sorted(range(KIND_COUNT), key=PRICES.__getitem__)
-OUTLIER_SIGMAS = 3.5
 NO_KIND = -1
 _CLOSE_CALL = 10.0  # in squared sigmas: odds of about 150 to 1
-
-
-@lean_kernel
-def cost(values: Floats, sigma: float) -> float:
-    """The sum of squared residuals in sigmas, with each outlier at a fixed price."""
-    total = 0.0
-    for i in range(len(values)):
-        square = values[i] * values[i] / (sigma * sigma)
-        total += square if square < OUTLIER_SIGMAS**2 else OUTLIER_SIGMAS**2
-    return total
-
-
-@kernel
-def misfit(shape: Shape, sample: Sample, sigma: float) -> float:
-    return cost(residuals(shape, sample), sigma)
 
 
 @lean_kernel
@@ -99,5 +82,11 @@ def choose(sample: Sample, known: Shape, warp: float, bias: float = 0.0) -> tupl
         if kind == best
         or explains(shape, shapes[best], sample, least, PRICES[best] - PRICES[kind] + forgiven, warp, 1 + 7 * warp)
     )
-    rivals = [kind for kind in scores if kind != chosen and scores[kind] < scores[chosen] + _CLOSE_CALL]
+    # A kind with no more freedom that fits as well is a close call, whatever its price.
+    prices = {kind: PRICES[chosen if FREEDOM[kind] <= FREEDOM[chosen] else kind] for kind in scores}
+    rivals = [
+        kind
+        for kind in scores
+        if kind != chosen and scores[kind] - PRICES[kind] + prices[kind] < scores[chosen] + _CLOSE_CALL
+    ]
     return shapes[chosen], scatters[chosen], min(rivals, key=scores.__getitem__, default=NO_KIND)

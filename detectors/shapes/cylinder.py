@@ -1,8 +1,9 @@
 """The cylinder of `radius` about the line through `origin` along `axis`."""
 
 from ..compiled import formula, kernel
-from ..samples import Sample, position, size
-from ..vectors import Vector
+from ..paraboloid import fit_paraboloid
+from ..samples import PRECISION, Sample, position, principal_axes, size
+from ..vectors import Vector, along
 from .shape import CYLINDER, Parameters, Profile, Shape, make, meridian
 
 FREE = (1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0)
@@ -20,6 +21,14 @@ def about(sample: Sample, origin: Vector, axis: Vector) -> Shape:
     for i in range(size(sample)):
         total += meridian(origin, axis, position(sample, i))[0]
     return make(CYLINDER, origin, axis, total / size(sample), 0.0)
+
+
+@kernel
+def osculating(sample: Sample) -> Shape:
+    """From the sample's strongest curvature. A circle fit makes a shallow, noisy arc far too tight."""
+    center, spread, _ = principal_axes(sample)
+    frame, _, curvature = fit_paraboloid(sample, center, spread, sample[PRECISION])
+    return about(sample, along(center, frame[2], 1 / curvature), frame[1])
 
 
 def parameters(shape: Shape) -> Parameters:

@@ -9,6 +9,7 @@ from ..vectors import TINY, Matrix, Vector, along, apply, combine, cross, dot, e
 from .shape import ELLIPSOID, Parameters, Shape, Slope
 
 FREE = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0)
+_MOST_STRETCH = 25.0
 
 
 @formula
@@ -26,6 +27,13 @@ def slope(shape: Shape, point: Vector) -> Slope:
     level, inverse = math.sqrt(dot(ball, ball) + TINY), 1 / math.sqrt(dot(gradient, gradient) + TINY)
     by_radii = times((ball[0] * gradient[0], ball[1] * gradient[1], ball[2] * gradient[2]), -inverse / level)
     return level * (level - 1) * inverse, combine(frame, times(gradient, inverse)), by_radii
+
+
+@formula
+def is_rounded(shape: Shape) -> bool:
+    """A very flat ellipsoid is two parallel planes, and a very long one a cylinder. NaN fails too."""
+    least = min(shape.radius, shape.form, shape.depth)
+    return least > 0 and shape.radius + shape.form + shape.depth < _MOST_STRETCH * least
 
 
 @kernel

@@ -72,6 +72,6 @@ def tightest_radius(shape: Shape) -> float:
 
 @formula
 def is_proper(shape: Shape) -> bool:
-    return shape.kind == PLANE or (
-        shape.radius + shape.form + shape.depth < math.inf and min(shape.radius, tightest_radius(shape)) > 0
-    )
+    if shape.kind == ELLIPSOID:
+        return ellipsoid.is_rounded(shape)
+    return shape.kind == PLANE or (shape.radius > 0 and tightest_radius(shape) > 0)

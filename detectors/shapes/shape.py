@@ -78,6 +78,14 @@ def meridian(origin: Vector, axis: Vector, point: Vector) -> tuple[float, float,
 
 
 @formula
+def slid(shape: Shape, height: float) -> Shape:
+    """The same cylinder or cone, with its origin moved along its axis."""
+    return make(
+        shape.kind, along(shape.origin, shape.axis, height), shape.axis, shape.radius + height * shape.form, shape.form
+    )
+
+
+@formula
 def _tilted(vector: Vector, old: Vector, new: Vector) -> Vector:
     """By the shortest turn that takes one direction to the other."""
     sine = cross(old, new)
