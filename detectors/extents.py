@@ -1,6 +1,7 @@
 """The part of its surface that a region covers: a frame on the shape, and loops in surface coordinates."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from .vectors import Matrix, Vector, along, apply, dot, frame_about, minus, row,
 
 _MOST_POINTS = 8000  # enough to find the ends of a curved surface
 
+# From the points' angles round a circle, and its radius, to the widest angle between them that is no opening.
+Gap = Callable[[Floats, float], float]
+
 
 class Trimmed(NamedTuple):
     """A shape whose origin and axis are those of its frame."""
@@ -33,23 +37,27 @@ def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
     cells, sample = cloud.cell_of[members], draw(cloud, members, 400)
     if shape.kind == PLANE:
         return _trim_plane(cloud, shape, members, cells, sample)
+    gap, few = float(cloud.gap[cells].mean()), members[:: len(members) // _MOST_POINTS + 1].copy()
+    return trim_curved(shape, cloud.points, few, sample, lambda _, radius: gap / radius)
+
+
+def trim_curved(shape: Shape, points: Floats, members: Ints, sample: Sample, gap: Gap) -> Trimmed:
+    """The ranges of a curved shape's two coordinates that these points cover."""
     if shape.kind == CONE and shape.form < 0:
         shape = shape._replace(axis=times(shape.axis, -1.0), form=-shape.form)
     if shape.kind == SPHERE:
         shape = shape._replace(axis=_pole(shape, sample))
-    members = members[:: len(members) // _MOST_POINTS + 1].copy()
     if shape.kind == ELLIPSOID:
-        return _trim_ellipsoid(cloud, shape, members)
+        return _trim_ellipsoid(shape, points, members, gap)
     frame = frame_about(shape.axis)
-    x, y, height = _local(cloud.points, members, shape.origin, frame)
-    reach, gap = np.sqrt(x * x + y * y), float(cloud.gap[cells].mean())
-    start, sweep = _arc(np.arctan2(y, x), gap / reach.mean())
+    x, y, height = _local(points, members, shape.origin, frame)
+    reach = np.sqrt(x * x + y * y)
+    start, sweep = _arc(np.arctan2(y, x), reach.mean(), gap)
     if shape.kind == TORUS:
-        low, length = _arc(np.arctan2(height, reach - shape.radius), gap / shape.form)
+        low, length = _arc(np.arctan2(height, reach - shape.radius), shape.form, gap)
         high, side = low + length, shape.form * min(length, 2)
     elif shape.kind == SPHERE:
-        latitudes = np.arctan2(height, reach)
-        low, high = _to_poles(latitudes.min(), latitudes.max(), gap / shape.radius)
+        low, high = _to_poles(np.arctan2(height, reach), shape.radius, gap)
         side = shape.radius * min(high - low, 2)
     else:
         middle, side = (height.max() + height.min()) / 2, height.max() - height.min()
@@ -59,21 +67,25 @@ def trim(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
     return Trimmed(shape, turned(frame, start), [rectangle(np.array([[0, sweep], [low, high]]))], max(side, chord))
 
 
-def _trim_ellipsoid(cloud: Cloud, shape: Shape, members: Ints) -> Trimmed:
+def _trim_ellipsoid(shape: Shape, points: Floats, members: Ints, gap: Gap) -> Trimmed:
     """As the sphere that it is a stretch of, but in its own frame, so that its arc may start anywhere."""
     frame, radii = own_frame(shape), np.array([shape.radius, shape.form, shape.depth])
-    local = _local(cloud.points, members, shape.origin, frame)
+    local = _local(points, members, shape.origin, frame)
     x, y, z = local / radii[:, None]
-    gap, latitudes = float(cloud.gap[cloud.cell_of[members]].mean() / radii.min()), np.arctan2(z, np.hypot(x, y))
-    start, sweep = _arc(np.arctan2(y, x), gap)
-    bounds = np.array([[start, start + sweep], _to_poles(latitudes.min(), latitudes.max(), gap)])
+    start, sweep = _arc(np.arctan2(y, x), radii.min(), gap)
+    bounds = np.array([[start, start + sweep], _to_poles(np.arctan2(z, np.hypot(x, y)), radii.min(), gap)])
     return Trimmed(shape, frame, [rectangle(bounds)], float(np.ptp(local, axis=1).max()))
 
 
-def _trim_plane(cloud: Cloud, shape: Shape, members: Ints, cells: Ints, sample: Sample) -> Trimmed:
+def plane_frame(shape: Shape, sample: Sample) -> tuple[Vector, Matrix]:
+    """An origin on the plane, amid the sample, and axes that follow its sides."""
     center = centroid(sample)
     origin = along(center, shape.axis, -dot(minus(center, shape.origin), shape.axis))
-    frame = _tightest_frame(sample, frame_about(shape.axis))
+    return origin, _tightest_frame(sample, frame_about(shape.axis))
+
+
+def _trim_plane(cloud: Cloud, shape: Shape, members: Ints, cells: Ints, sample: Sample) -> Trimmed:
+    origin, frame = plane_frame(shape, sample)
     coordinates = _local(cloud.points, members, origin, frame)[:2]
     spacings = np.sort(cloud.spacing[cells[:: len(cells) // 32 + 1]])
     loops = outline(coordinates, 0.75 * cloud.gap[cells], float(spacings[len(spacings) // 2]))
@@ -113,16 +125,17 @@ def _pole(shape: Shape, sample: Sample) -> Vector:
     return times(tuple(offset.tolist()), 1 / length) if is_cap else spread[2]
 
 
-def _to_poles(low: float, high: float, gap: float) -> tuple[float, float]:
-    return -math.pi / 2 if low < gap - math.pi / 2 else low, math.pi / 2 if high > math.pi / 2 - gap else high
+def _to_poles(latitudes: Floats, radius: float, gap: Gap) -> tuple[float, float]:
+    low, high, polar = latitudes.min(), latitudes.max(), math.pi / 2 - gap(latitudes, radius)
+    return -math.pi / 2 if low < -polar else low, math.pi / 2 if high > polar else high
 
 
-def _arc(angles: Floats, gap: float) -> tuple[float, float]:
+def _arc(angles: Floats, radius: float, gap: Gap) -> tuple[float, float]:
     """The start and sweep of the shortest arc that holds the angles; a full turn if it leaves out no real gap."""
     ordered = np.sort(angles)
     steps = np.diff(ordered, append=ordered[0] + math.tau)
     widest = int(steps.argmax())
-    if steps[widest] < min(gap, math.pi / 3):
+    if steps[widest] < min(gap(angles, radius), math.pi / 3):
         return 0.0, math.tau
     return float(ordered[(widest + 1) % len(ordered)]), float(math.tau - steps[widest])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..progress import Progress
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .cloud import Prepared, prepare
 from .finishing import improve
 from .flooding import INLIER_SIGMAS
@@ -51,7 +51,7 @@ def detect_in_points(
         cloud.noise[:] = tolerance / size / INLIER_SIGMAS
     model = _labelled(segmentation, prepared, points, primitives)
     model.noise, model.spacing = noise, float(np.median(cloud.spacing)) * size
-    model.tolerance = tolerance or _typical_tolerance(model.primitives) or INLIER_SIGMAS * noise
+    model.tolerance = tolerance or typical_tolerance(model.primitives) or INLIER_SIGMAS * noise
     model.warnings = _warnings(model, found, tolerance)
     if hasattr(method, "groups"):
         model.groups = method.groups(model, points, options)
@@ -102,14 +102,20 @@ def _labelled(segmentation: Segmentation, prepared: Prepared, points: Floats, pr
         primitive.support, primitive.max_error = int(count), largest * size
         primitive.rms_error = math.sqrt(squares / max(count, 1)) * size
         primitive.tolerance = float(rivals.bands[label] * cloud.noise[cloud.cell_of[few]].mean()) * size
-    order = [label for label in np.argsort(-tallies[:, 0], kind="stable").tolist() if primitives[label].support]
+    return by_support(primitives, labels)
+
+
+def by_support(primitives: list[Primitive], labels: Ints) -> Model:
+    """The model of the primitives that have any support, largest first. The labels are renumbered in place."""
+    supports = np.array([primitive.support for primitive in primitives])
+    order = [label for label in np.argsort(-supports, kind="stable").tolist() if supports[label]]
     places = np.full(len(primitives) + 1, -1, np.int32)
     places[order] = np.arange(len(order))
     translate(labels, places)
     return Model([replace(primitives[label], id=place) for place, label in enumerate(order)], labels)
 
 
-def _typical_tolerance(primitives: list[Primitive]) -> float:
+def typical_tolerance(primitives: list[Primitive]) -> float:
     """That of the primitive which holds the median point, or 0."""
     ordered = sorted(primitives, key=lambda primitive: primitive.tolerance)
     supports = np.cumsum([primitive.support for primitive in ordered])

@@ -39,23 +39,34 @@ def report(
     shape, scatter = refine(region.shape, sample, 2)
     shape = shape if is_proper(shape) else region.shape
     voters = members[:: len(members) // 32 + 1]
-    facing = 0 if outward is None else _facing(shape, cloud.points[voters], outward(voters))
-    if shape.kind == PLANE and (facing or max(shape.axis, key=abs)) < 0:
-        shape = shape._replace(axis=(-shape.axis[0], -shape.axis[1], -shape.axis[2]))
+    shape, hole = orient(shape, cloud.points[voters], outward(voters) if outward else None)
     trimmed = trim(cloud, shape, segmentation.clear(members))
     region.shape = trimmed.shape
     shared = coherence(cloud, shape, members) if segmentation.trust.warp else 0.0
-    primitive = Primitive(
+    primitive = describe(trimmed, sample, scatter, shared, placement)
+    primitive.support, primitive.hole = len(members), hole
+    primitive.runner_up = None if region.runner_up in (NO_KIND, shape.kind) else KINDS[region.runner_up]
+    return primitive, trimmed.longest_side * placement.size
+
+
+def orient(shape: Shape, points: Floats, outward: Floats | None) -> tuple[Shape, bool | None]:
+    """The shape, with a plane's normal out of the material, and whether it is a hole, where these are known."""
+    facing = 0 if outward is None else _facing(shape, points, outward)
+    if shape.kind == PLANE and (facing or max(shape.axis, key=abs)) < 0:
+        shape = shape._replace(axis=(-shape.axis[0], -shape.axis[1], -shape.axis[2]))
+    return shape, facing < 0 if facing and shape.kind != PLANE else None
+
+
+def describe(trimmed: Trimmed, sample: Sample, scatter: float, shared: float, placement: Placement) -> Primitive:
+    """The parameters, extent and standard errors of a shape that was fitted to the sample."""
+    return Primitive(
         id=0,
-        kind=KINDS[shape.kind],
+        kind=KINDS[trimmed.shape.kind],
         parameters={name: np.asarray(value).tolist() for name, value in _parameters(trimmed.shape, placement).items()},
         extent=_extent(trimmed, placement),
-        support=len(members),
+        support=0,
         standard_errors=_standard_errors(trimmed.shape, sample, scatter, shared, placement),
-        hole=facing < 0 if facing and shape.kind != PLANE else None,
-        runner_up=None if region.runner_up in (NO_KIND, shape.kind) else KINDS[region.runner_up],
     )
-    return primitive, trimmed.longest_side * placement.size
 
 
 def _facing(shape: Shape, points: Floats, outward: Floats) -> int:
