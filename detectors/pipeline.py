@@ -7,7 +7,7 @@ import numpy as np
 from ..progress import Progress
 from .arrays import Floats, Ints
 from .compiled import running
-from .meshes import detect_on_samples
+from .meshes.detection import detect_in_mesh
 from .model import Model
 from .points import detect_in_points
 
@@ -43,8 +43,6 @@ def detect(
         if faces is None:
             model = detect_in_points(np.require(points, requirements="W"), normals, viewpoint, options, reporter)
         else:
-            model = detect_on_samples(
-                points, faces, lambda drawn, outward: detect_in_points(drawn, outward, None, options, reporter)
-            )
+            model = detect_in_mesh(points, faces, options, reporter)
     reporter(1.0, "Done")
     return model

@@ -1,0 +1,122 @@
+"""The prepared mesh: clean, welded, consistently wound, centred and scaled."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..compiled import lean_kernel
+from ..samples import FLOOR, NORMAL, PRECISION, ROWS, Sample
+from ..vectors import TINY, along, cross, dot, minus, row, set_row, times
+from ..working import Placement
+from .topology import first_copies, inside_out, numbered, twin_edges, weld
+
+_FINEST_ROUNDING = 1e-7  # in working units: most meshes have been in single precision at some time
+_COARSEST_ROUNDING = 1e-4  # round numbers beyond this are the designer's, not the file format's
+_WELD_REACH = 1e-6
+
+
+class Mesh(NamedTuple):
+    vertices: Floats  # (n, 3), in working coordinates
+    faces: Ints  # (m, 3), anticlockwise from outside
+    areas: Floats
+    normals: Floats  # outward and of unit length; zero for a face whose corners are in line
+    centers: Floats
+    neighbours: Ints  # (m, 3): the face across the edge from corner k to the next, or -1
+    face_of: Ints  # for each face of the input, its face here, or -1
+    placement: Placement
+    rounding: float  # how far storing a vertex may have moved it, in working units
+
+
+def prepare(points: Floats, faces: Ints) -> Mesh | None:
+    """None if no face has finite corners and an area."""
+    sound = np.isfinite(points).all(axis=1)[faces]
+    sources = np.flatnonzero(sound[:, 0] & sound[:, 1] & sound[:, 2])
+    points, corners = _used(points, faces.take(sources, axis=0))
+    placement = _placement(points)
+    if placement is None:
+        return None
+    vertices, corners = _welded((points - placement[:3]) / placement.size, corners)
+    a, b, c = corners.T
+    proper = (a != b) & (b != c) & (c != a)
+    copies = first_copies(corners[proper], len(vertices))
+    face_of = np.full(len(faces), -1, np.int32)
+    face_of[sources[proper]] = numbered(copies)
+    corners = corners.take(np.flatnonzero(proper)[copies == np.arange(len(copies))], axis=0)
+    areas, normals, centers = np.empty(len(corners)), np.empty(corners.shape), np.empty(corners.shape)
+    _measure(vertices, corners, areas, normals, centers)
+    if not areas.any():
+        return None
+    twins = twin_edges(corners, normals)
+    rounding = min(max(_rounding(points) / placement.size, _FINEST_ROUNDING), _COARSEST_ROUNDING)
+    mesh = Mesh(vertices, corners, areas, normals, centers, twins.reshape(-1, 3) // 3, face_of, placement, rounding)
+    _turn_over(mesh, inside_out(corners, twins, centers, normals, areas))
+    return mesh
+
+
+def _used(points: Floats, faces: Ints) -> tuple[Floats, Ints]:
+    used = np.zeros(len(points), bool)
+    used[faces] = True
+    return points[used], (np.cumsum(used, dtype=np.int32) - 1)[faces]
+
+
+def _placement(points: Floats) -> Placement | None:
+    if not len(points):
+        return None
+    low, high = np.array([(column.min(), column.max()) for column in points.T]).T / 2
+    (x, y, z), size = (low + high).tolist(), float((high - low).max())
+    return Placement(x, y, z, size) if size > 0 else None
+
+
+def _welded(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
+    same = weld(vertices, _WELD_REACH)
+    return vertices[same == np.arange(len(same))], numbered(same)[faces]
+
+
+def _rounding(points: Floats) -> float:
+    """Half the step of the coarsest format that holds the coordinates: single precision, or text."""
+    values = np.abs(points[:: len(points) // 1000 + 1]).ravel()
+    values, largest = values[values > 0], values.max()
+    if not 1e-30 < largest < 1e30:
+        return 0.0
+    rounding = largest * 2.0**-24 if np.array_equal(values, values.astype(np.float32)) else 0.0
+    decades = 10 ** np.ceil(np.log10(np.maximum(values, 1e-6 * largest)))
+    for digits in range(5, 10):
+        for steps in (decades.max() / 10**digits, decades / 10**digits):  # fixed, and significant, digits
+            if np.abs(values / steps - np.round(values / steps)).max() < 0.01:
+                return max(rounding, float(np.max(steps)) / 2)
+    return rounding
+
+
+@lean_kernel
+def _measure(vertices: Floats, faces: Ints, areas: Floats, normals: Floats, centers: Floats) -> None:
+    for face in range(len(faces)):
+        corner = row(vertices, faces[face, 0])
+        u, v = minus(row(vertices, faces[face, 1]), corner), minus(row(vertices, faces[face, 2]), corner)
+        normal = cross(u, v)
+        length = dot(normal, normal) ** 0.5
+        is_line = length * length <= _FINEST_ROUNDING**2 * max(dot(u, u), dot(v, v))
+        areas[face] = 0.0 if is_line else length / 2
+        set_row(normals, face, times(normal, 0.0 if is_line else 1 / length))
+        set_row(centers, face, along(along(corner, u, 1 / 3), v, 1 / 3))
+
+
+def _turn_over(mesh: Mesh, turned: Flags) -> None:
+    mesh.faces[turned] = mesh.faces[turned][:, (0, 2, 1)]
+    mesh.neighbours[turned] = mesh.neighbours[turned][:, ::-1]
+    mesh.normals[turned] *= -1
+
+
+def vertex_normals(corners: Ints, normals: Floats, count: int) -> Floats:
+    """(3, count): the mean direction of the faces at each vertex."""
+    sums = np.array([np.bincount(corners.ravel(), np.repeat(column, 3), count) for column in normals.T])
+    return sums / (np.linalg.norm(sums, axis=0) + TINY)
+
+
+def sample_of(mesh: Mesh, faces: Ints, noise: float | None = None) -> Sample:
+    """The vertices of these faces, with the faces' normals. `noise` is by default the mesh's rounding."""
+    used, corners = np.unique(mesh.faces[faces].ravel(), return_inverse=True)
+    sample = np.empty((ROWS, len(used)))
+    sample[:NORMAL], sample[PRECISION], sample[FLOOR] = mesh.vertices[used].T, 1 / (noise or mesh.rounding), 1.0
+    sample[NORMAL:PRECISION] = vertex_normals(corners, mesh.normals[faces], len(used))
+    return sample

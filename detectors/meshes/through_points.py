@@ -1,0 +1,83 @@
+"""Detection on a mesh by the point detector: on a scan's vertices, or on points drawn from the faces."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...progress import Progress
+from ..arrays import Floats, Ints
+from ..model import Model
+from ..points import detect_in_points
+from .finishing import on_input_faces
+from .mesh import Mesh, vertex_normals
+
+_DRAWN_POINTS = 150_000
+_CLEANING_ROUNDS = 3
+
+
+def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
+    """A face takes the label that two of its corners have."""
+    normals = vertex_normals(mesh.faces, mesh.normals, len(mesh.vertices)).T
+    model = detect_in_points(_placed(mesh, mesh.vertices), normals, None, options, progress)
+    return _on_faces(mesh, model, _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1)), options)
+
+
+def detect_on_samples(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
+    """A face takes the label that most of its centre and the points drawn from it have."""
+    random, areas = np.random.default_rng(options["seed"]), np.cumsum(mesh.areas)
+    picked = np.searchsorted(areas, random.uniform(0, areas[-1], _DRAWN_POINTS))
+    drawn = np.einsum("nk,nkd->nd", random.dirichlet((1, 1, 1), len(picked)), mesh.vertices[mesh.faces[picked]])
+    sources = np.concatenate([picked, np.arange(len(areas))])
+    tolerance = options["tolerance"] or _chord_error(mesh, options["facet_angle"]) * mesh.placement.size
+    points = _placed(mesh, np.vstack([drawn, mesh.centers]))
+    model = detect_in_points(points, mesh.normals[sources], None, options | {"tolerance": tolerance}, progress)
+    return _on_faces(mesh, model, _commonest(sources, model.labels, len(areas)), options)
+
+
+def _placed(mesh: Mesh, points: Floats) -> Floats:
+    return points * mesh.placement.size + mesh.placement[:3]
+
+
+def _chord_error(mesh: Mesh, facet_angle: float) -> float:
+    """How deep most facets of curved surfaces lie: an eighth of their width times their turn."""
+    faces, sides = np.nonzero(mesh.neighbours >= 0)
+    across = mesh.neighbours[faces, sides]
+    turns = np.linalg.norm(mesh.normals[faces] - mesh.normals[across], axis=1)
+    edges = mesh.vertices[mesh.faces[faces, sides]] - mesh.vertices[mesh.faces[faces, (sides + 1) % 3]]
+    widths = 2 * np.minimum(mesh.areas[faces], mesh.areas[across]) / np.linalg.norm(edges, axis=1)
+    depths = (widths * turns / 8)[(turns > 1e-3) & (turns < np.radians(facet_angle))]
+    return max(1.5 * float(np.quantile(depths, 0.95)) if len(depths) else 0.0, 10 * mesh.rounding)
+
+
+def _commonest(faces: np.ndarray, votes: Ints, count: int) -> Ints:
+    span = int(votes.max()) + 2
+    pairs, tallies = np.unique(faces * span + votes + 1, return_counts=True)
+    pairs = pairs[np.lexsort((tallies, pairs // span))]
+    return (pairs[np.searchsorted(pairs // span, np.arange(count), side="right") - 1] % span - 1).astype(np.int32)
+
+
+def _majority(votes: Ints, otherwise: Ints) -> Ints:
+    """The label that two of each three votes are for."""
+    a, b, c = votes.T
+    return np.where(((a == b) | (a == c)) & (a >= 0), a, np.where((b == c) & (b >= 0), b, otherwise))
+
+
+def _cleaned(mesh: Mesh, labels: Ints) -> Ints:
+    """A face that no neighbour agrees with, or that has no label, joins two neighbours that continue it."""
+    labels = np.append(labels, -1)
+    for _ in range(_CLEANING_ROUNDS):
+        around, own = labels[mesh.neighbours], labels[:-1]
+        odd = np.flatnonzero((own < 0) | ((around[:, 0] != own) & (around[:, 1] != own) & (around[:, 2] != own)))
+        continues = np.einsum("fd,fkd->fk", mesh.normals[odd], mesh.normals[mesh.neighbours[odd]]) > 0.8
+        labels[odd] = _majority(np.where(continues, around[odd], -1), own[odd])
+    return labels[:-1]
+
+
+def _on_faces(mesh: Mesh, model: Model, labels: Ints, options: dict[str, Any]) -> Model:
+    """Cleaning takes in faces that lie further off, so a tolerance of the user's rules it out."""
+    before = {id(primitive.extent): primitive.id for primitive in model.primitives}
+    labelled = on_input_faces(mesh, model.primitives, labels if options["tolerance"] else _cleaned(mesh, labels))
+    places = {before[id(primitive.extent)]: primitive.id for primitive in labelled.primitives}
+    groups = [group | {"members": [places[one] for one in group["members"] if one in places]} for group in model.groups]
+    return replace(model, primitives=labelled.primitives, labels=labelled.labels, groups=groups)
