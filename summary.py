@@ -35,7 +35,9 @@ def _largest(primitives: list[Primitive], labelled: str) -> Table:
 
 
 def _dimensions(primitive: Primitive) -> str:
-    """Its parameters that are single numbers, or else the sides of its extent."""
+    """Its radii, or its parameters that are single numbers, or else the sides of its extent."""
+    if radii := primitive.parameters.get("radii"):
+        return "radii " + ", ".join(f"{radius:.4g}" for radius in radii)
     numbers = [
         f"{name.replace('_', ' ')} " + (f"{math.degrees(value):.1f} deg" if name.endswith("angle") else f"{value:.4g}")
         for name, value in primitive.parameters.items()

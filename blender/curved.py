@@ -37,7 +37,7 @@ def read(
         return replace(fitted, hole=hole)
     scale = np.linalg.norm(axes, axis=1)
     if not _keeps_kind(surface, axes, scale):
-        raise PrimitivaError(f"{name} is scaled unevenly, and is no longer a {fitted.kind}")
+        raise PrimitivaError(f"{name} is scaled unevenly, and is no longer a true {fitted.kind}")
     left, _, right = np.linalg.svd(axes)
     axes = kept_axes(fitted.extent.axes, left @ right)  # the nearest square frame of unit length
     return replace(_reshaped(fitted, _scaled(surface, size, kept(1.0, scale, 1.0)), origin, axes), hole=hole)
@@ -52,19 +52,19 @@ def _dimensions(primitive: Primitive) -> Dimensions:
 def _keeps_kind(surface: Surface, axes: NDArray[np.float64], scale: NDArray[np.float64]) -> bool:
     if not scale.all():
         return False
-    wanted = np.array([scale[0], scale[0], scale[2] if surface.along_axis else scale[0]])
+    wanted = scale[[axis if axis in surface.scaled_along.values() else 0 for axis in range(3)]]
     return np.allclose(axes @ axes.T / np.outer(wanted, wanted), np.eye(3), rtol=0, atol=_DISTORTION)
 
 
 def _scaled(surface: Surface, size: Dimensions, scale: NDArray[np.float64]) -> Dimensions:
     lengths = [one.name for one in (*surface.inputs, *COMMON_INPUTS) if one.subtype == "DISTANCE"]
-    return {**size, **{key: size[key] * float(scale[2 if key in surface.along_axis else 0]) for key in lengths}}
+    return {**size, **{key: size[key] * float(scale[surface.scaled_along.get(key, 0)]) for key in lengths}}
 
 
 def _reshaped(fitted: Primitive, size: Dimensions, origin: NDArray[np.float64], axes: NDArray[np.float64]) -> Primitive:
     surface, seen = SURFACES[fitted.kind], fitted.extent
-    before = surface.parameters(_dimensions(fitted), np.array(seen.origin), np.array(seen.axes[2]))
-    after = surface.parameters(size, origin, axes[2])
+    before = surface.parameters(_dimensions(fitted), np.array(seen.origin), np.array(seen.axes))
+    after = surface.parameters(size, origin, axes)
     kind = after.pop("kind")
     # Values that the edit does not reach are taken from the fit, not derived again with new rounding.
     parameters = {key: fitted.parameters[key] if before.get(key) == value else value for key, value in after.items()}

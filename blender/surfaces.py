@@ -1,6 +1,6 @@
 """The curved kinds as Blender objects. A new kind is one class here, and its entry in `SURFACES`.
 
-Each is a profile turned about the object's Z axis. `v` runs along the profile, as in `Extent`.
+Each is a profile turned about the object's Z axis, and perhaps stretched. `v` runs along the profile, as in `Extent`.
 """
 
 # ruff: noqa: ARG002 - every kind is given the same arguments, and uses those that it needs
@@ -8,7 +8,7 @@ Each is a profile turned about the object's Z axis. `v` runs along the profile, 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from .nodes import Input, Wire
 Dimensions = Mapping[str, float]
 Wires = Mapping[str, Wire]
 Vector = NDArray[np.float64]
+Axes = NDArray[np.float64]  # rows x, y and z
 
 
 def length(name: str, description: str, default: float = 1.0) -> Input:
@@ -29,13 +30,18 @@ def angle(name: str, description: str, default: float, low: float | None = None,
 
 
 LENGTH = length("Length", "Set the length along the axis", 2.0)
+LATITUDES = (
+    angle("Latitude Start", "Set the lower edge", -math.pi / 2, -math.pi / 2, math.pi / 2),
+    angle("Latitude End", "Set the upper edge", math.pi / 2, -math.pi / 2, math.pi / 2),
+)
 
 
 class Surface(ABC):
     """How one kind's parameters and its object's dimensions follow from each other."""
 
     inputs: tuple[Input, ...]
-    along_axis: tuple[str, ...] = ()  # lengths that follow the Z scale; with none, only uniform scale keeps the kind
+    # Lengths follow the X scale, but for those given another axis here. An axis that has none must scale as X does.
+    scaled_along: ClassVar[Mapping[str, int]] = {}
     straight = False  # whether the profile is a line; if not, v is an angle
 
     @abstractmethod
@@ -43,7 +49,7 @@ class Surface(ABC):
         """The inputs' values for a primitive whose frame is at `origin`, seen from v = `low` to `high`."""
 
     @abstractmethod
-    def parameters(self, size: Dimensions, origin: Vector, axis: Vector) -> dict[str, Any]:
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
         """The `kind`, and its keys of the result format."""
 
     @abstractmethod
@@ -54,17 +60,21 @@ class Surface(ABC):
     def profile(self, size: Wires, v: Wire) -> tuple[Wire, Wire]:
         """The distance from the axis, and the height along it."""
 
+    def stretched(self, size: Wires, x: Wire, y: Wire, z: Wire) -> tuple[Wire, Wire, Wire]:
+        """Where a point of the turned profile ends up."""
+        return x, y, z
+
 
 class Cylinder(Surface):
     inputs: tuple[Input, ...] = (length("Radius", "Set the distance from the axis"), LENGTH)
-    along_axis = ("Length",)
+    scaled_along: ClassVar = {"Length": 2}
     straight = True
 
     def dimensions(self, parameters: Mapping[str, Any], origin: Vector, low: float, high: float) -> Dimensions:
         return {"Radius": parameters["radius"], "Length": high - low}
 
-    def parameters(self, size: Dimensions, origin: Vector, axis: Vector) -> dict[str, Any]:
-        return {"kind": "cylinder", "point": origin.tolist(), "axis": axis.tolist(), "radius": size["Radius"]}
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
+        return {"kind": "cylinder", "point": origin.tolist(), "axis": axes[2].tolist(), "radius": size["Radius"]}
 
     def span(self, size: Mapping[str, Any]) -> tuple[Any, Any]:
         return size["Length"] * -0.5, size["Length"]
@@ -85,10 +95,10 @@ class Cone(Cylinder):
         bottom, top = (max(from_apex + v, 0.0) * math.tan(parameters["half_angle"]) for v in (low, high))
         return {"Radius Bottom": bottom, "Radius Top": top, "Length": high - low}
 
-    def parameters(self, size: Dimensions, origin: Vector, axis: Vector) -> dict[str, Any]:
-        bottom, top = size["Radius Bottom"], size["Radius Top"]
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
+        bottom, top, axis = size["Radius Bottom"], size["Radius Top"], axes[2]
         if bottom == top:
-            return super().parameters({"Radius": top}, origin, axis)
+            return super().parameters({"Radius": top}, origin, axes)
         return {
             "kind": "cone",
             "apex": (origin - axis * size["Length"] * (top + bottom) / (2 * (top - bottom))).tolist(),
@@ -102,16 +112,12 @@ class Cone(Cylinder):
 
 
 class Sphere(Surface):
-    inputs = (
-        length("Radius", "Set the distance from the centre"),
-        angle("Latitude Start", "Set the lower edge", -math.pi / 2, -math.pi / 2, math.pi / 2),
-        angle("Latitude End", "Set the upper edge", math.pi / 2, -math.pi / 2, math.pi / 2),
-    )
+    inputs: tuple[Input, ...] = (length("Radius", "Set the distance from the centre"), *LATITUDES)
 
     def dimensions(self, parameters: Mapping[str, Any], origin: Vector, low: float, high: float) -> Dimensions:
         return {"Radius": parameters["radius"], "Latitude Start": low, "Latitude End": high}
 
-    def parameters(self, size: Dimensions, origin: Vector, axis: Vector) -> dict[str, Any]:
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
         return {"kind": "sphere", "center": origin.tolist(), "radius": size["Radius"]}
 
     def span(self, size: Mapping[str, Any]) -> tuple[Any, Any]:
@@ -133,9 +139,9 @@ class Torus(Surface):
         radii = {"Major Radius": parameters["major_radius"], "Minor Radius": parameters["minor_radius"]}
         return radii | {"Tube Start": low, "Tube Sweep": high - low}
 
-    def parameters(self, size: Dimensions, origin: Vector, axis: Vector) -> dict[str, Any]:
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
         radii = {"major_radius": size["Major Radius"], "minor_radius": size["Minor Radius"]}
-        return {"kind": "torus", "center": origin.tolist(), "axis": axis.tolist(), **radii}
+        return {"kind": "torus", "center": origin.tolist(), "axis": axes[2].tolist(), **radii}
 
     def span(self, size: Mapping[str, Any]) -> tuple[Any, Any]:
         return size["Tube Start"], size["Tube Sweep"]
@@ -144,4 +150,30 @@ class Torus(Surface):
         return size["Major Radius"] + size["Minor Radius"] * v.cos(), size["Minor Radius"] * v.sin()
 
 
-SURFACES: dict[str, Surface] = {"cylinder": Cylinder(), "cone": Cone(), "sphere": Sphere(), "torus": Torus()}
+class Ellipsoid(Sphere):
+    scaled_along: ClassVar = {"Radius X": 0, "Radius Y": 1, "Radius Z": 2}
+    inputs = (*(length(name, f"Set the radius along {name[-1]}") for name in scaled_along), *LATITUDES)
+
+    def dimensions(self, parameters: Mapping[str, Any], origin: Vector, low: float, high: float) -> Dimensions:
+        radii = dict(zip(self.scaled_along, parameters["radii"], strict=True))
+        return radii | {"Latitude Start": low, "Latitude End": high}
+
+    def parameters(self, size: Dimensions, origin: Vector, axes: Axes) -> dict[str, Any]:
+        right_handed = axes * [[1], [np.sign(np.linalg.det(axes))], [1]]
+        radii = [size[name] for name in self.scaled_along]
+        return {"kind": "ellipsoid", "center": origin.tolist(), "axes": right_handed.tolist(), "radii": radii}
+
+    def profile(self, size: Wires, v: Wire) -> tuple[Wire, Wire]:
+        return super().profile({"Radius": size["Radius X"]}, v)
+
+    def stretched(self, size: Wires, x: Wire, y: Wire, z: Wire) -> tuple[Wire, Wire, Wire]:
+        return x, y * (size["Radius Y"] / size["Radius X"]), z * (size["Radius Z"] / size["Radius X"])
+
+
+SURFACES: dict[str, Surface] = {
+    "cylinder": Cylinder(),
+    "cone": Cone(),
+    "sphere": Sphere(),
+    "torus": Torus(),
+    "ellipsoid": Ellipsoid(),
+}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @with_options(DETECT, {"SKIP_SAVE"})  # a script gets the defaults, not what was last used
 class PRIMITIVA_OT_detect(JobOperator):
-    """Find the planes, cylinders, spheres, cones and tori in the active mesh or point cloud"""
+    """Find the planes, cylinders, spheres, cones, tori and ellipsoids in the active mesh or point cloud"""
 
     bl_idname = "primitiva.detect"
     bl_label = "Detect Primitives"

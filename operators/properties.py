@@ -1,5 +1,6 @@
 """Blender properties, made from the declared options."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..options import DETECT, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
 _ACRONYMS = {"ransac": "RANSAC"}
+_DEGREE_DECIMALS = 4  # what survives Blender's single-precision radians
 
 
 def with_options(options: Iterable[Option], flags: Iterable[str] = ()) -> Callable[[Any], Any]:
@@ -32,6 +34,8 @@ def option_values(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
 def _plain(option: Option, value: Any) -> Any:
     if option.default is None and not value:
         return None
+    if option.unit == "angle":
+        return round(math.degrees(value), _DEGREE_DECIMALS)
     return as_typed(value) if option.type is float else value
 
 
@@ -48,12 +52,15 @@ def _property(option: Option, flags: set[Any]) -> Any:
         if option.many:
             return EnumProperty(items=items, default=set(option.default), **common | {"options": {*flags, "ENUM_FLAG"}})
         return EnumProperty(items=items, default=option.default, **common)
-    common |= {name: limit for name, limit in (("min", option.minimum), ("max", option.maximum)) if limit is not None}
+    numbers = {"default": option.default or 0, "min": option.minimum, "max": option.maximum}
+    numbers = {name: number for name, number in numbers.items() if number is not None}
     if option.type is int:
-        return IntProperty(default=option.default or 0, **common)
+        return IntProperty(**numbers, **common)
+    if option.unit == "angle":  # Blender holds radians, and shows degrees
+        return FloatProperty(subtype="ANGLE", **{name: math.radians(one) for name, one in numbers.items()}, **common)
     if option.unit == "length":
         common |= {"subtype": "DISTANCE", "precision": 4, "step": 0.1}
-    return FloatProperty(default=option.default or 0.0, **common)
+    return FloatProperty(**numbers, **common)
 
 
 @with_options(DETECT)

@@ -10,10 +10,11 @@ from primitiva import Capture, Model, Primitive
 from primitiva.blender import arrays
 from primitiva.detectors.model import Extent
 
-CURVED = ("cylinder", "cone", "sphere", "torus")
+CURVED = ("cylinder", "cone", "sphere", "torus", "ellipsoid")
 KINDS = ("plane", *CURVED)
 FULL = {"cylinder": (-1, 1), "cone": (-0.5, 0.5), "sphere": (-math.pi / 2, math.pi / 2), "torus": (-math.pi, math.pi)}
 PART = {"cylinder": (-0.3, 0.3), "cone": (-0.2, 0.2), "sphere": (-0.2, 0.9), "torus": (2.0, 4.0)}
+FULL["ellipsoid"], PART["ellipsoid"] = FULL["sphere"], PART["sphere"]
 WINDOW = [[-0.5, -0.2], [-0.5, 0.2], [0.1, 0.2], [0.1, -0.2]]
 
 
@@ -37,6 +38,7 @@ def make(kind, origin=(0.1, 0.2, 0.3), axes=None, scale=1.0, partial=False, **re
         "cone": {"apex": (origin - 1.1 * scale * axes[2]).tolist(), "axis": axis, "half_angle": 0.4},
         "sphere": {"center": point, "radius": 0.7 * scale},
         "torus": {"center": point, "axis": axis, "major_radius": 0.9 * scale, "minor_radius": 0.2 * scale},
+        "ellipsoid": {"center": point, "axes": axes.tolist(), "radii": [0.5 * scale, 0.7 * scale, 0.3 * scale]},
     }[kind]
     if kind == "plane":
         loops = [(np.array(loop) * scale).tolist() for loop in (rectangle((-1, 1), (-0.6, 0.6)), WINDOW)[: 1 + partial]]
@@ -55,6 +57,9 @@ def points_on(primitive, count=200):
     given, origin = primitive.parameters, np.array(primitive.extent.origin)
     if primitive.kind == "plane":
         return origin + np.column_stack([u, v]) @ primitive.extent.axes[:2]
+    if primitive.kind == "ellipsoid":
+        ball = np.column_stack([np.cos(v) * np.cos(u), np.cos(v) * np.sin(u), np.sin(v)])
+        return origin + ball * given["radii"] @ given["axes"]
     radius, height = {
         "cylinder": lambda: (given["radius"], v),
         "cone": lambda: (((origin - given["apex"]) @ given["axis"] + v) * math.tan(given["half_angle"]), v),
@@ -70,6 +75,10 @@ def distances(primitive, points):
     offsets = points - given.get("point", given.get("center", given.get("apex")))
     if primitive.kind == "sphere":
         return np.linalg.norm(offsets, axis=1) - given["radius"]
+    if primitive.kind == "ellipsoid":  # to first order
+        ball = offsets @ np.transpose(given["axes"]) / given["radii"]
+        level = np.linalg.norm(ball, axis=1)
+        return level * (level - 1) / np.linalg.norm(ball / given["radii"], axis=1)
     axis = np.array(given.get("axis", given.get("normal")))
     height = offsets @ axis
     radius = np.linalg.norm(offsets - np.outer(height, axis), axis=1)

@@ -39,6 +39,7 @@ def test_each_option_is_a_property_of_the_operator_and_of_the_sidebar(scene, opt
     for holder in (bpy.ops.primitiva.detect.get_rna_type(), scene.primitiva.bl_rna):
         assert holder.properties[option.name].description == option.help
         assert (holder.properties[option.name].unit == "LENGTH") == (option.unit == "length")
+        assert (holder.properties[option.name].unit == "ROTATION") == (option.unit == "angle")
 
 
 def test_a_script_gets_its_objects_at_once_in_world_space(scan):
@@ -60,10 +61,11 @@ def test_a_cube_is_six_planes():
 
 
 def test_options_arrive_as_they_were_typed_and_are_not_remembered(scan, calls):
-    bpy.ops.primitiva.detect(tolerance=0.004, kinds={"plane", "cone"}, method="ransac")
+    bpy.ops.primitiva.detect(tolerance=0.004, kinds={"plane", "cone"}, method="ransac", facet_angle=np.radians(20))
     bpy.ops.primitiva.detect()
     defaults = options.resolve(options.DETECT, {})
-    assert calls == [defaults | {"tolerance": 0.004, "kinds": ("plane", "cone"), "method": "ransac"}, defaults]
+    typed = {"tolerance": 0.004, "kinds": ("plane", "cone"), "method": "ransac", "facet_angle": 20}
+    assert calls == [defaults | typed, defaults]
 
 
 def test_detection_runs_again_only_if_options_or_source_changed(scan, calls):

@@ -64,11 +64,11 @@ def test_any_size_works(kind, scale):
     assert read_result(root).primitives == [primitive]
 
 
-@pytest.mark.parametrize(("kind", "open_edges"), [("cylinder", 96), ("cone", 96), ("sphere", 0), ("torus", 0)])
-def test_seams_are_closed(kind, open_edges):
+@pytest.mark.parametrize("kind", CURVED)
+def test_seams_are_closed(kind):
     mesh = bmesh.new()
     mesh.from_mesh(built(make(kind))[1].data)
-    assert sum(edge.is_boundary for edge in mesh.edges) == open_edges
+    assert sum(edge.is_boundary for edge in mesh.edges) == (96 if kind in ("cylinder", "cone") else 0)
 
 
 @pytest.mark.parametrize("hole", [None, False, True])
@@ -160,6 +160,15 @@ def test_scale_along_the_axis_changes_the_length_only():
     (edited,) = read_result(root).primitives
     assert edited.parameters["radius"] == 0.3
     np.testing.assert_allclose(edited.extent.bounds[1], (-3, 3), rtol=1e-6)
+
+
+def test_an_ellipsoid_takes_any_scale():
+    root, obj = built(make("ellipsoid", partial=True))
+    obj.scale = (0.5, -1, 2)
+    (edited,) = read_result(root).primitives
+    assert edited.parameters["radii"] == pytest.approx([0.25, 0.7, 0.6])
+    assert edited.parameters["axes"] == edited.extent.axes
+    assert_shows(obj, edited)
 
 
 @pytest.mark.parametrize(("kind", "scale"), [("cylinder", (2, 1, 1)), ("sphere", (1, 1, 2)), ("torus", (0, 0, 0))])

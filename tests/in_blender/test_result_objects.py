@@ -33,7 +33,8 @@ def test_a_result_is_a_collection_under_one_root():
     root = build_result(model, "Scan", capture)
     (collection,) = root.users_collection
     assert set(collection.objects) == {root, *root.children}
-    assert [obj.name for obj in primitive_objects(root)] == ["Plane 0", "Cylinder 1", "Cone 2", "Sphere 3", "Torus 4"]
+    names = ["Plane 0", "Cylinder 1", "Cone 2", "Sphere 3", "Torus 4", "Ellipsoid 5"]
+    assert [obj.name for obj in primitive_objects(root)] == names
     assert (root.name, root.type, collection.name) == ("Scan Primitives", "EMPTY", "Scan Primitives")
 
 
@@ -87,7 +88,7 @@ def test_a_cloud_is_labelled_and_shown_in_its_primitives_colours(add):
     np.testing.assert_allclose(colors, palette.COLORS[model.labels], atol=1 / 255)
     assert not source.modifiers
     materials = [obj.active_material.name for obj in primitive_objects(root)]
-    expected = dict(zip([*materials, "Primitiva Unassigned"], [150, 200, 200, 200, 200, 50], strict=True))
+    expected = dict(zip([*materials, "Primitiva Unassigned"], [150, *[200] * 5, 50], strict=True))
     assert dots_by_material(records.value(root, "copy")) == expected
 
 
@@ -168,7 +169,7 @@ def test_a_result_that_was_worked_on_is_only_hidden(scene, work):
 def test_a_failure_while_building_leaves_the_scene_as_it_was():
     model, capture = one_of_each()
     source = add_object(capture.points)
-    del model.primitives[-1].parameters["minor_radius"]
+    del model.primitives[-1].parameters["radii"]
     before = inventory()
     with pytest.raises(KeyError):
         build_on(source, model)
