@@ -9,7 +9,7 @@ from ..compiled import lean_kernel
 from ..samples import FLOOR, NORMAL, PRECISION, ROWS, Sample
 from ..vectors import TINY, along, cross, dot, minus, row, set_row, times
 from ..working import Placement
-from .topology import first_copies, inside_out, numbered, twin_edges, weld
+from .topology import edge_ends, first_copies, inside_out, numbered, twin_edges, weld
 
 _FINEST_ROUNDING = 1e-7  # in working units: most meshes have been in single precision at some time
 _COARSEST_ROUNDING = 1e-4  # round numbers beyond this are the designer's, not the file format's
@@ -105,6 +105,12 @@ def _turn_over(mesh: Mesh, turned: Flags) -> None:
     mesh.faces[turned] = mesh.faces[turned][:, (0, 2, 1)]
     mesh.neighbours[turned] = mesh.neighbours[turned][:, ::-1]
     mesh.normals[turned] *= -1
+
+
+def edge_vectors(mesh: Mesh, faces: Ints) -> Floats:
+    """(3 * len(faces), 3): from each corner of these faces to the next."""
+    starts, ends = edge_ends(mesh.faces[faces])
+    return mesh.vertices[ends] - mesh.vertices[starts]
 
 
 def vertex_normals(corners: Ints, normals: Floats, count: int) -> Floats:
