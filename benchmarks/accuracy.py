@@ -38,11 +38,11 @@ def run_primitiva(cloud: Cloud, method: str) -> Detection:
     return Detection(model.to_dict()["primitives"], model.labels, seconds)
 
 
-def run_peer(cloud: Cloud, tuned: bool) -> Detection:
+def run_peer(cloud: Cloud, name: str, tuned: bool) -> Detection:
     """A fresh run after the search, so that the search's luck does not count."""
     from . import peer
 
-    return peer.detect(cloud, peer.tune(cloud) if tuned else peer.Settings())
+    return peer.detect(cloud, peer.tuned_for(cloud, name) if tuned else peer.Settings())
 
 
 def compare(cloud: Cloud, detectors: dict[str, Detector]) -> dict[str, Result]:
@@ -82,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
         "--peer",
         choices=("tuned", "fixed", "none"),
         default="tuned",
-        help="search CGAL's settings for each cloud, which runs it 12 times; keep the search's start; or leave it out",
+        help="CGAL with the best settings for each cloud; with the start of that search; or not at all",
     )
     return parser
 
@@ -91,12 +91,13 @@ def main(argv: list[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
     detectors: dict[str, Detector] = {method: partial(run_primitiva, method=method) for method in arguments.methods}
     compare(generate("shapes", points=20_000), detectors)  # loads or compiles the kernels, outside the timings
-    if arguments.peer != "none":
-        detectors[PEER] = partial(run_peer, tuned=arguments.peer == "tuned")
 
     results = defaultdict(list)
     print_head("Condition", "Scene", "Seed", "Detector", "True", "Found", *MEASURES)
     for condition, scene, seed in itertools.product(arguments.conditions, arguments.scenes, arguments.seeds):
+        if arguments.peer != "none":
+            name = f"{scene}/{condition}/{arguments.points}/{seed}"
+            detectors[PEER] = partial(run_peer, name=name, tuned=arguments.peer == "tuned")
         for name, result in compare(generate(scene, condition, arguments.points, seed), detectors).items():
             results[condition, name].append(result)
             print_row(condition, scene, seed, name, result.score.true, result.score.found, *summary([result]))

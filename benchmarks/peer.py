@@ -1,8 +1,10 @@
 """CGAL's Efficient RANSAC, and a search that gives it fair settings."""
 
+import json
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from .scoring import score
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 LEAST_NOISE = 5e-5  # of the diagonal: a distance of zero would accept no point of a noise-free cloud
+TUNED = Path(__file__).with_name("tuned.json")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,16 @@ def detect(cloud: Cloud, settings: Settings) -> Detection:
     seconds = time.perf_counter() - start
     found = np.array([labels.get(index) for index in range(len(cloud.points))])
     return Detection([_primitive(text) for text in shapes], found, seconds)
+
+
+def tuned_for(cloud: Cloud, name: str) -> Settings:
+    """The search runs CGAL 12 times, so its outcome is kept under the cloud's name."""
+    known = json.loads(TUNED.read_text("utf-8"))
+    if name not in known:
+        known[name] = asdict(tune(cloud))
+        lines = (f"{json.dumps(key)}: {json.dumps(known[key])}" for key in sorted(known))
+        TUNED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    return Settings(**known[name])
 
 
 def tune(cloud: Cloud) -> Settings:

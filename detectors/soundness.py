@@ -10,10 +10,11 @@ from .compiled import kernel, lean_kernel
 from .flooding import AGREEMENT, INLIER_SIGMAS, draw
 from .growth import Grown
 from .regions import Region, Segmentation
-from .samples import PRECISION, principal_axes, size, spread_index
+from .samples import mean_noise, position, principal_axes, size, spread_index
 from .shapes.kinds import FREEDOM, normal, tightest_radius
 from .shapes.shape import PLANE, Shape
-from .vectors import dot, row
+from .solvers import floats, smallest
+from .vectors import dot, minus, row
 
 _FLAT = 30.0  # a region this many times as wide as it is thick is a surface, however it ends
 _PROBES = 128
@@ -22,11 +23,13 @@ _EVIDENCE = 50.0  # in nats: what a region must show, against points that lie an
 
 @kernel
 def _measure(cloud: Cloud, members: Ints) -> tuple[float, float]:
-    """The noise at the points, and their narrower spread."""
-    sample, precision = draw(cloud, members, _PROBES), 0.0
+    """The noise at the points, and their narrower spread. A median keeps a pole with a crossbar narrow."""
+    sample = draw(cloud, members, _PROBES)
+    center, frame, widths = principal_axes(sample)
+    offsets = floats(size(sample))
     for i in range(size(sample)):
-        precision += sample[PRECISION, i]
-    return size(sample) / precision, principal_axes(sample)[2][1]
+        offsets[i] = abs(dot(minus(position(sample, i), center), frame[1]))
+    return mean_noise(sample), min(widths[1], 1.5 * smallest(offsets, size(sample) // 2))
 
 
 @lean_kernel
