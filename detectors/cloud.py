@@ -64,6 +64,7 @@ class Prepared:
     placement: Placement
     sources: Ints  # the input row of each working point
     tree: trees.Tree
+    leaves: Ints  # the node of each cell
 
 
 def prepare(points: Floats, rows: Ints, viewpoint: Floats | None) -> Prepared:
@@ -84,7 +85,7 @@ def prepare(points: Floats, rows: Ints, viewpoint: Floats | None) -> Prepared:
     cloud.gap[:] = _smoothed(cloud.links, cloud.gap)
     cloud.rounding[:] = floor[leaves]
     cloud.noise[:] = _smoothed(cloud.links, np.maximum(noise[leaves], LEAST_NOISE * cloud.spacing))
-    return Prepared(cloud, placement, sources, tree)
+    return Prepared(cloud, placement, sources, tree, leaves)
 
 
 def _smoothed(links: Ints, values: Floats) -> Floats:

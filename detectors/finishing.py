@@ -38,7 +38,9 @@ def _refit(segmentation: Segmentation, region: Region, members: Ints) -> bool:
 
 
 def improve(segmentation: Segmentation) -> None:
-    """One round of all the moves."""
+    """One round of all the moves, unless the last round has left nothing to do."""
+    if segmentation.finished:
+        return
     segmentation.relabel()
     split_creases(segmentation)
     refit(segmentation)
@@ -46,3 +48,5 @@ def improve(segmentation: Segmentation) -> None:
     segmentation.relabel()
     split_apart(segmentation)
     refit(segmentation)
+    # Wide, noisy borders and warped surfaces need a second round to settle.
+    segmentation.finished = not segmentation.trust.warp and segmentation.on_edge.mean() < 0.04

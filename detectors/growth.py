@@ -57,7 +57,8 @@ def grow(
             _expect_rounding(cloud, grown.members)
             region.scatter, bounded = 1.0, False
         news = count > 2 * region.chosen_from or region.scatter > 1.2 * chosen_scatter
-        if stalled or (news and region.scatter > 1.2 * trust.scatter):
+        content = bounded and not trust.exact and not trust.warp and 0.7 < region.scatter < 1.1
+        if (stalled and not content) or (news and region.scatter > 1.2 * trust.scatter):
             if retype:  # where the surface goes on, a richer kind gets its chance however little it gains so far
                 warp = 0.0 if stalled and grown.peeling > 0.3 else trust.warp
                 region.shape, region.scatter, region.runner_up = choose(sample, region.shape, warp)

@@ -131,14 +131,16 @@ def _likeliest(cloud: Cloud, rivals: Rivals, choices: Choices, cell: int, point:
 
 
 class _Output(NamedTuple):
-    labels: Ints
+    labels: Ints  # at first, the node of the tree that each point's walk starts from
     tallies: Floats  # for each chunk, and for FREE and each label: count, sum of squared distances, largest distance
 
 
 def label_input(prepared: Prepared, rivals: Rivals, choices: Choices, points: Floats) -> tuple[Ints, Floats]:
     """The label of every input point, and for each label its count, sum of squared distances and largest distance."""
     chunks = min(len(points) // _POINT_CHUNK + 1, _MOST_CHUNKS)
-    output = _Output(np.empty(len(points), np.int32), np.zeros((chunks, len(rivals.shapes) + 1, 3)))
+    output = _Output(np.zeros(len(points), np.int32), np.zeros((chunks, len(rivals.shapes) + 1, 3)))
+    if len(prepared.sources) == len(points):  # every point is a working point, whose leaf is known
+        output.labels[prepared.sources] = prepared.leaves[prepared.cloud.cell_of]
     _label_all(prepared.cloud, prepared.tree, prepared.placement, rivals, choices, points, output)
     labels, tallies = output
     return labels, np.column_stack([tallies[:, 1:, :2].sum(axis=0), tallies[:, 1:, 2].max(axis=0)])
@@ -170,7 +172,7 @@ def _label_chunk(
     for first in range(len(points) * chunk // len(tallies), stop, _BATCH):
         for i in range(_BATCH):
             set_row(batch, i, to_working(placement, row(points, min(first + i, stop - 1))))
-            nodes[i] = 0
+            nodes[i] = labels[min(first + i, stop - 1)]
         descend(tree, batch, nodes)
         for i in range(min(_BATCH, stop - first)):
             label, away, _ = _likeliest(cloud, rivals, choices, tree.place[nodes[i]], row(batch, i))

@@ -111,7 +111,8 @@ class _Pair:
         if self.share < 0.02:
             return None
         shape, scatter = self._refitted()
-        if not self._stands_for_both(shape):
+        sure_of_kind = len(self.members[0]) > 2000 and not self.trust.warp
+        if not (sure_of_kind or self._stands_for_both(shape)):
             shape, scatter, _ = choose(self._both(), shape, self.trust.warp)
         return Region(shape, scatter) if self._stands_for_both(shape) else None
 

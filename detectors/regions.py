@@ -66,6 +66,7 @@ class Segmentation:
     cloud: Cloud
     trust: Trust
     regions: list[Region] = field(default_factory=list)
+    finished: bool = False  # no move would change it
     claims: Claims = field(init=False)
     on_edge: Flags = field(init=False)  # points that lie on a second shape too, at an angle to their own
     choices: Choices = field(init=False)  # the rule of the last relabelling
@@ -81,7 +82,7 @@ class Segmentation:
     def add(self, region: Region, members: Ints) -> None:
         self.claims.owner[members] = len(self.regions)
         self.regions.append(region)
-        self._members = None
+        self._members, self.finished = None, False
 
     def members(self) -> list[Ints]:
         if self._members is None:

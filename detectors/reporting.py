@@ -1,6 +1,8 @@
 """From a region in working coordinates to the primitive that the user gets."""
 
+import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from .working import Placement
 
 Outward = Callable[[Ints], Floats]  # for working points: a direction out of the material
 
-_MOST_FITTED = 16_000
+_MOST_FITTED = 10_000
 _SANDWICH = 1.1  # the variance of Tukey's estimate over what its weighted equations suggest
 _NUDGE = 1e-3  # of a standard error: small enough for every parameter to follow linearly
 
@@ -36,7 +38,7 @@ def report(
     sample = (
         draw(cloud, members, _MOST_FITTED) if region.settled else segmentation.sample(region, members, _MOST_FITTED)
     )
-    shape, scatter = refine(region.shape, sample, 2)
+    shape, scatter = refine(region.shape, sample, 1)
     shape = shape if is_proper(shape) else region.shape
     voters = members[:: len(members) // 32 + 1]
     shape, hole = orient(shape, cloud.points[voters], outward(voters) if outward else None)
@@ -83,7 +85,7 @@ def _placed(shape: Shape, placement: Placement) -> Shape:
     x, y, z, size = placement
     origin = x + size * shape.origin[0], y + size * shape.origin[1], z + size * shape.origin[2]
     form = shape.form * (1 if shape.kind == CONE else size)
-    return shape._replace(origin=origin, radius=size * shape.radius, form=form, depth=size * shape.depth)
+    return Shape(origin, shape.axis, size * shape.radius, form, shape.kind, shape.side, size * shape.depth)
 
 
 def _parameters(shape: Shape, placement: Placement) -> Parameters:
@@ -116,7 +118,11 @@ def _standard_errors(
     base, *moved = (
         _parameters(one, local) for one in (shape, *(stepped(shape, step, shape.origin) for step in _NUDGE * steps))
     )
-    return {
-        name: float(np.linalg.norm(np.subtract([one[name] for one in moved], value))) / _NUDGE
-        for name, value in base.items()
-    }
+    return {name: math.hypot(*[_apart(one[name], value) for one in moved]) / _NUDGE for name, value in base.items()}
+
+
+def _apart(a: Any, b: Any) -> float:
+    """The distance between two numbers, vectors or frames."""
+    if not isinstance(a, tuple):
+        return float(abs(a - b))
+    return math.hypot(*map(_apart, a, b)) if isinstance(a[0], tuple) else math.dist(a, b)

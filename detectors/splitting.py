@@ -9,7 +9,7 @@ from .compiled import kernel
 from .connectivity import components
 from .flooding import FREE, draw
 from .regions import Region, Segmentation
-from .samples import Sample, position, principal_axes, size, subset
+from .samples import Sample, position, principal_axes, size, subset, thinness
 from .seeds import FEWEST_POINTS
 from .selection import PRICES, cost, misfit
 from .shapes import plane
@@ -18,6 +18,7 @@ from .shapes.shape import PLANE, Shape
 from .solvers import floats
 from .vectors import dot, minus
 
+_TOO_THIN = 40.0  # to hide a crease in its noise
 _CREASE = math.cos(math.radians(20))  # planes at a smaller angle may just be two halves of the noise
 
 
@@ -75,6 +76,8 @@ def split_creases(segmentation: Segmentation) -> None:
         if region.shape.kind == PLANE or region.scatter < 0.5 or len(members) < 4 * FEWEST_POINTS:
             continue
         sample = draw(cloud, members, 400)
+        if thinness(sample, region.scatter) > _TOO_THIN:
+            continue
         first, second, score = min((_two_planes(sample, direction) for direction in (0, 1)), key=lambda fit: fit[2])
         creased = abs(np.dot(first.axis, second.axis)) < _CREASE
         if creased and score + 20 < misfit(region.shape, sample, 1.0) + PRICES[region.shape.kind] / 2:

@@ -21,7 +21,7 @@ from .shapes.kinds import distance
 from .shapes.shape import PLANE, Shape
 from .vectors import row
 
-_SEEDS, _READ_POINTS = 16, 1000
+_SEEDS, _READ_POINTS = 12, 1000
 _MOST_SCATTER = 4.0
 
 

@@ -74,4 +74,6 @@ def tightest_radius(shape: Shape) -> float:
 def is_proper(shape: Shape) -> bool:
     if shape.kind == ELLIPSOID:
         return ellipsoid.is_rounded(shape)
+    if shape.kind == CONE and shape.form == 0:
+        return False  # it has no apex
     return shape.kind == PLANE or (shape.radius > 0 and tightest_radius(shape) > 0)
