@@ -14,10 +14,10 @@ from ..fitting import refine
 from ..samples import size, thinned
 from ..selection import BY_PRICE
 from ..shapes import plane
-from ..shapes.kinds import is_proper
 from ..shapes.shape import CONE, CYLINDER, PLANE, Shape, shape_in
 from .evidence import FEWEST_FACETS, chord_limit, is_tessellation
 from .facets import smooth_patches
+from .finishing import is_sound
 from .mesh import Mesh
 from .spreading import Chords, corner_sample, flood, gather
 
@@ -100,7 +100,7 @@ class Search:
             reached, sample = len(members), corner_sample(self.chords, members, self.tolerance / SIGMAS)
             shape = refine(shape, thinned(sample, _MOST_FITTED), 4)[0]
             members, depths = flood(self.chords, shape, members)
-        if len(members) <= to_beat or not is_proper(shape):
+        if len(members) <= to_beat or not is_sound(shape):
             return None
         members, depths = flood(self.chords, shape, start[:1], chord_limit(shape, depths, self.tolerance))
         if len(members) <= to_beat:
@@ -115,7 +115,8 @@ class Search:
         rows, scatters = fit_kinds(sample, shape)
         for kind in BY_PRICE[1 : BY_PRICE.index(shape.kind)]:
             plainer = shape_in(rows, kind)
-            if scatters[kind] < SIGMAS and np.isin(members, flood(self.chords, plainer, members)[0]).all():
+            fits = scatters[kind] < SIGMAS and is_sound(plainer)
+            if fits and np.isin(members, flood(self.chords, plainer, members)[0]).all():
                 return plainer
         return shape
 

@@ -13,7 +13,7 @@ from ..compiled import lean_kernel
 from ..samples import Sample, principal_axes, size
 from ..shapes.kinds import FREEDOM, distance
 from ..shapes.shape import CONE, CYLINDER, SPHERE, Shape
-from ..vectors import row
+from ..vectors import TINY, row, squared_distance
 from .mesh import Mesh
 from .spreading import Chords
 
@@ -23,6 +23,7 @@ _DEPTH_STEP = 3.0
 _MOST_FLATS = 6
 _NEAR_MISS = 4.0  # in tolerances
 MOST_FADING = 0.4
+_MOST_ALIGNED = 0.7  # the length of the mean normal; half a cylinder has 0.64
 
 
 def chord_limit(shape: Shape, depths: Floats, tolerance: float) -> float:
@@ -46,7 +47,14 @@ def is_tessellation(mesh: Mesh, chords: Chords, shape: Shape, members: Ints, sam
     if shape.kind == CONE and _is_pyramid(mesh, shape, faces, chords.smooth):
         return False
     fading, inner_corners = survey_border(mesh, chords, shape, members)
-    return fading < MOST_FADING and inner_corners >= {CYLINDER: 0, CONE: 0, SPHERE: 1}.get(shape.kind, 3)
+    ends = fading < MOST_FADING or _wraps(chords, members)
+    return ends and inner_corners >= {CYLINDER: 0, CONE: 0, SPHERE: 1}.get(shape.kind, 3)
+
+
+def _wraps(chords: Chords, members: Ints) -> bool:
+    """Whether the facets turn too far round to be a small piece of anything smooth."""
+    areas = chords.facets.areas[members]
+    return bool(np.linalg.norm(areas @ chords.facets.normals[members]) < _MOST_ALIGNED * areas.sum())
 
 
 def _is_pyramid(mesh: Mesh, cone: Shape, faces: Ints, smooth: float) -> bool:
@@ -73,20 +81,22 @@ def _survey_border(mesh: Mesh, chords: Chords, shape: Shape, members: Ints, face
     of_face, on_border = chords.facets.of_face, chords.places
     for facet in members:
         chords.seen[facet] = True
-    edges = fading = most_inner = 0
+    perimeter, fading, most_inner = TINY, 0.0, 0
     for face in faces:
         for side in range(3):
             other = mesh.neighbours[face, side]
             facet = of_face[other] if other >= 0 else -1
             if facet < 0 or not chords.seen[facet]:
                 on_border[mesh.faces[face, side]] = 0
-                edges += 1
+                start, end = mesh.faces[face, side], mesh.faces[face, (side + 1) % 3]
+                length = math.sqrt(squared_distance(row(mesh.vertices, start), row(mesh.vertices, end)))
+                perimeter += length
                 if facet >= 0 and chords.free[facet]:
                     miss = 0.0
                     for corner in range(3):
                         miss = max(miss, abs(distance(shape, row(mesh.vertices, mesh.faces[other, corner]))))
                     slack = chords.facets.slack[facet]
-                    fading += miss < _NEAR_MISS * slack and miss > slack / _NEAR_MISS
+                    fading += length * (slack / _NEAR_MISS < miss < _NEAR_MISS * slack)
     for face in faces:
         inner = 0
         for corner in range(3):
@@ -96,4 +106,4 @@ def _survey_border(mesh: Mesh, chords: Chords, shape: Shape, members: Ints, face
         chords.seen[of_face[face]] = False
         for corner in range(3):
             on_border[mesh.faces[face, corner]] = -1
-    return fading / max(edges, 1), most_inner
+    return fading / perimeter, most_inner

@@ -21,6 +21,7 @@ from .mesh import Mesh, sample_of
 from .outlines import trim
 
 _MOST_FITTED = 16_000
+_LARGEST_SHAPE = 1e4  # in working units
 _LOOSEST_FIT = 0.01  # of the mesh's half width: the RMS error beyond which a region is not that shape
 
 
@@ -64,6 +65,11 @@ def distances(shape: Shape, sample: Sample) -> Floats:
     return np.abs(residuals(shape, sample)) / sample[PRECISION]
 
 
+def is_sound(shape: Shape) -> bool:
+    """Fitted to a flat region, a curved shape may swell until its distances are all rounding error."""
+    return is_proper(shape) and max(*map(abs, shape.origin), shape.radius, abs(shape.form)) < _LARGEST_SHAPE
+
+
 def _rms(shape: Shape, sample: Sample) -> float:
     return math.sqrt(np.square(distances(shape, sample)).mean())
 
@@ -92,7 +98,7 @@ def _report(mesh: Mesh, labels: Ints, faces: Ints, proposed: Shape, options: dic
 def _refitted(shape: Shape, sample: Sample) -> Shape:
     """A robust fit may follow a part of a rough region, so it is kept only if it is closer to the whole."""
     fitted = refine(shape, sample, 4)[0]
-    return fitted if is_proper(fitted) and _rms(fitted, sample) < _rms(shape, sample) else shape
+    return fitted if is_sound(fitted) and _rms(fitted, sample) < _rms(shape, sample) else shape
 
 
 def _allowed(shape: Shape, sample: Sample, limits: Limits, tolerance: float) -> Shape | None:

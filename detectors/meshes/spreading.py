@@ -28,6 +28,7 @@ class Chords(NamedTuple):
     depths: Floats  # of the queue's facets under the shape
     seen: Flags  # facets; all False between floods
     places: Ints  # of vertices in a sample; all -1 between samples
+    least_slack: float = 0.0  # for a shape that is known to be rough
 
 
 def chords_of(mesh: Mesh, facets: Facets, smooth: float) -> Chords:
@@ -51,7 +52,7 @@ def _depth(chords: Chords, shape: Shape, facet: int) -> float:
     center = row(chords.centers, facets.faces.items[first])
     for i in range(facets.corners.starts[facet], facets.corners.starts[facet + 1]):
         corner = row(chords.vertices, facets.corners.items[i])
-        if not abs(distance(shape, corner)) <= facets.slack[facet]:
+        if not abs(distance(shape, corner)) <= max(facets.slack[facet], chords.least_slack):
             return math.inf
         inside = along(corner, minus(center, corner), 0.1)  # an apex has no normal
         if facets.areas[facet] and abs(dot(normal(shape, inside), row(facets.normals, facet))) < chords.smooth:

@@ -15,18 +15,20 @@ from ..shapes.shape import Shape
 from .curved import Search
 from .facets import FLAT, find_facets
 from .flats import plain_planes, remaining_planes
+from .joining import Joining
 from .mesh import Mesh
 from .regions import Regions
 from .spreading import chords_of
 
-_TIGHTEST, _LOOSEST = 2e-6, 1e-3  # in working units
-_MOST_STEP = 25.0  # from one pass's tolerance to the next
+_TIGHTEST, _LOOSEST = 2e-6, 2e-3  # in working units
+_MOST_STEP = 32.0  # from one pass's tolerance to the next
 _SLACK_OF_WIDTH = 0.02  # so that a tolerance fit for a house does not flatten its door handles
 
 
 def propose_faces(mesh: Mesh, options: dict[str, Any], progress: Progress) -> tuple[Ints, list[Shape]]:
     given = (options["tolerance"] or 0.0) / mesh.placement.size
-    tolerances = _tolerances(mesh, given or _LOOSEST)
+    loosest = given or _LOOSEST
+    tolerances = _tolerances(mesh, loosest)
     smooth, random = math.cos(math.radians(options["facet_angle"])), np.random.default_rng(options["seed"])
     regions = Regions(mesh, smooth)
     for step, tolerance in enumerate(tolerances):
@@ -44,8 +46,10 @@ def propose_faces(mesh: Mesh, options: dict[str, Any], progress: Progress) -> tu
         while len(planes := plain_planes(mesh, chords, last)):
             regions.add_planes(chords, planes)
         if last:
+            Joining(regions, tolerances[0], given or 2 * loosest).run()
+            regions.extend(chords, tolerance)
             regions.add_planes(chords, remaining_planes(mesh, chords))
-    regions.merge(given or math.sqrt(tolerances[0] * tolerances[-1]))
+    Joining(regions, tolerances[0], given or 2 * loosest).run()
     return regions.labels, regions.shapes
 
 
