@@ -11,10 +11,10 @@ import numpy as np
 from ..arrays import Flags, Ints
 from ..candidates import fit_kinds
 from ..fitting import refine
-from ..samples import size, thinned
-from ..selection import BY_PRICE
-from ..shapes import plane
-from ..shapes.shape import CONE, CYLINDER, PLANE, Shape, shape_in
+from ..samples import Sample, size, thinned
+from ..selection import BY_PRICE, PRICES
+from ..shapes import axes, cone, cylinder, plane
+from ..shapes.shape import CYLINDER, Shape, shape_in
 from .evidence import FEWEST_FACETS, chord_limit, is_tessellation
 from .facets import smooth_patches
 from .finishing import is_sound
@@ -25,6 +25,9 @@ SIGMAS = 4.0  # in a tolerance
 _MOST_FITTED = 400
 _MOST_FAILURES = 24  # in a row, on one smooth patch: it is free-form
 _ROUNDS = 3
+_NEARLY_ALL = 0.85
+_STARTS, _ROUGH_STARTS = (8, 16, 40), (8, 20, 80)  # in corners
+_MOST_SCATTER = 3 * SIGMAS
 
 
 class Surface(NamedTuple):
@@ -76,19 +79,44 @@ class Search:
 
     def _best_at(self, seed: int) -> Surface | None:
         """A small start stays on one surface, and a large one tells a torus from the cone of one of its rings."""
-        best, gathered = None, 0
-        for corners in (8, 16, 40) if self.exact else (16, 80):
-            start = self._around(seed, corners)
-            if len(start) == gathered:
-                break
-            gathered, sample = len(start), corner_sample(self.chords, start, self.tolerance / SIGMAS)
-            if size(sample) < 8 or (best and np.isin(start, best.members).all()):
+        best = None
+        for start in self._starts(seed):
+            if best and np.isin(start, best.members).all():
                 continue
-            rows, scatters = fit_kinds(sample, best.shape if best else plane.estimate(sample))
-            for kind in BY_PRICE:
-                if kind != PLANE and scatters[kind] < 3 * SIGMAS and (corners > 8 or kind in (CYLINDER, CONE)):
-                    best = self._grown(shape_in(rows, kind), start, len(best.members) if best else 0) or best
+            sample = corner_sample(self.chords, start, self.tolerance / SIGMAS)
+            if size(sample) < _STARTS[0]:
+                continue
+            for shape in self._guesses(start, sample, best.shape if best else plane.estimate(sample)):
+                best = self._grown(shape, start, len(best.members) if best else 0) or best
         return best
+
+    def _starts(self, seed: int) -> Iterator[Ints]:
+        """First the seed between two neighbours that mirror each other, as on a ring; then ever larger patches."""
+        facets, gathered = self.chords.facets, 0
+        if 2 < len(beside := facets.links.of(seed)) <= 4:
+            turns = facets.normals[beside] - facets.normals[seed]
+            lengths = np.linalg.norm(turns, axis=1)
+            mirrored = (turns @ turns.T < 0) & (np.abs(lengths - lengths[:, None]) < 0.02 * lengths)
+            for pair in np.argwhere(np.triu(mirrored))[:2]:
+                yield np.array([seed, *beside[pair]], np.int32)
+        for corners in _STARTS if self.exact else _ROUGH_STARTS:
+            start = self._around(seed, corners)
+            if len(start) > gathered:
+                yield start
+            gathered = len(start)
+
+    def _guesses(self, start: Ints, sample: Sample, known: Shape) -> Iterator[Shape]:
+        """The facets' normals give the first two. The corners of a few facets alone lie on several cylinders."""
+        normals = self.chords.facets.normals[start]
+        for module, taper in (cylinder, 0.0), (cone, 1.0):
+            spread = normals - taper * normals.mean(axis=0)
+            axis = tuple(np.linalg.eigh(spread.T @ spread)[1][:, 0].tolist())
+            shape, scatter = refine(module.about(sample, axes.located(sample, axis, taper), axis), sample, 6)
+            if scatter < _MOST_SCATTER:
+                yield shape
+        if size(sample) > _STARTS[0] + 2:
+            rows, scatters = fit_kinds(sample, known)
+            yield from (shape_in(rows, kind) for kind in BY_PRICE[1:] if scatters[kind] < _MOST_SCATTER)
 
     def _grown(self, shape: Shape, start: Ints, to_beat: int) -> Surface | None:
         """Spread and refit by turns, from the first facet of the start that is a chord of the shape."""
@@ -105,20 +133,20 @@ class Search:
         members, depths = flood(self.chords, shape, start[:1], chord_limit(shape, depths, self.tolerance))
         if len(members) <= to_beat:
             return None
-        return self._proven(Surface(self._plainest(shape, members), members, float(depths.max())))
+        return self._proven(self._plainest(Surface(shape, members, float(depths.max()))))
 
-    def _plainest(self, shape: Shape, members: Ints) -> Shape:
-        """A cylinder fits as a cone too, and a sphere as a torus or an ellipsoid."""
+    def _plainest(self, surface: Surface) -> Surface:
+        """A cylinder fits as a cone too, and a sphere as a torus. The richer kind may even gain a few facets."""
+        shape, members, depth = surface
         if shape.kind == CYLINDER:
-            return shape
+            return surface
         sample = thinned(corner_sample(self.chords, members, self.tolerance / SIGMAS), _MOST_FITTED)
-        rows, scatters = fit_kinds(sample, shape)
-        for kind in BY_PRICE[1 : BY_PRICE.index(shape.kind)]:
-            plainer = shape_in(rows, kind)
-            fits = scatters[kind] < SIGMAS and is_sound(plainer)
-            if fits and np.isin(members, flood(self.chords, plainer, members)[0]).all():
-                return plainer
-        return shape
+        for plainer in self._guesses(members, sample, shape):
+            if PRICES[plainer.kind] < PRICES[shape.kind] and is_sound(plainer):
+                shared = np.intersect1d(members, flood(self.chords, plainer, members)[0])
+                if len(shared) > _NEARLY_ALL * len(members):
+                    return Surface(plainer, shared, depth)
+        return surface
 
     def _proven(self, surface: Surface) -> Surface | None:
         shape, members, _ = surface

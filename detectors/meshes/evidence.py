@@ -11,14 +11,16 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiled import lean_kernel
 from ..samples import Sample, principal_axes, size
+from ..shapes.ellipsoid import own_frame
 from ..shapes.kinds import FREEDOM, distance
-from ..shapes.shape import CONE, CYLINDER, SPHERE, Shape
+from ..shapes.shape import CONE, CYLINDER, ELLIPSOID, SPHERE, Shape
 from ..vectors import TINY, row, squared_distance
 from .mesh import Mesh
 from .spreading import Chords
 
 FEWEST_FACETS = 3
 _LEAST_SURPRISE = 10.0  # the natural logarithm of the odds against fitting by chance
+_FEW_CORNERS, _MOST_LEAN = 16, 0.03
 _DEPTH_STEP = 3.0
 _MOST_FLATS = 6
 _NEAR_MISS = 4.0  # in tolerances
@@ -43,12 +45,21 @@ def is_tessellation(mesh: Mesh, chords: Chords, shape: Shape, members: Ints, sam
     bulge = principal_axes(sample)[2][2] / chords.facets.slack[members].max()
     if bulge < 2 or redundancy * math.log(bulge) < _LEAST_SURPRISE:
         return False
-    faces = chords.facets.faces.joined(members)
-    if shape.kind == CONE and _is_pyramid(mesh, shape, faces, chords.smooth):
+    if _is_lookalike(mesh, chords, shape, members, sample):
         return False
     fading, inner_corners = survey_border(mesh, chords, shape, members)
     ends = fading < MOST_FADING or _wraps(chords, members)
     return ends and inner_corners >= {CYLINDER: 0, CONE: 0, SPHERE: 1}.get(shape.kind, 3)
+
+
+def _is_lookalike(mesh: Mesh, chords: Chords, shape: Shape, members: Ints, sample: Sample) -> bool:
+    """Whether the facets are one of the symmetric figures whose corners lie on this kind without being it."""
+    facets = chords.facets
+    if shape.kind == CYLINDER:  # the ends of a hipped roof lean along its axis
+        return size(sample) < _FEW_CORNERS and np.abs(facets.normals[members] @ shape.axis).max() > _MOST_LEAN
+    if shape.kind == CONE:
+        return _is_pyramid(mesh, shape, facets.faces.joined(members), chords.smooth)
+    return shape.kind != SPHERE and _is_three_bands(shape, sample, facets.slack[members].max())
 
 
 def _wraps(chords: Chords, members: Ints) -> bool:
@@ -66,6 +77,22 @@ def _is_pyramid(mesh: Mesh, cone: Shape, faces: Ints, smooth: float) -> bool:
     off_axis = products > 0.01 * products.max(axis=1, keepdims=True)
     cosines = np.divide((spokes * spokes[:, following]).sum(axis=2), products, np.ones_like(products), where=off_axis)
     return bool(np.median(cosines.min(axis=1)) < math.cos(1.5 * math.acos(smooth)))
+
+
+def _is_three_bands(shape: Shape, sample: Sample, tolerance: float) -> bool:
+    """A cylinder between two like chamfers lies on a torus and an ellipsoid. A true torus is divided evenly."""
+    offsets = sample[:3].T - shape.origin
+    if shape.kind == ELLIPSOID:
+        return any(len(_steps(offsets @ axis, tolerance)) <= 3 for axis in own_frame(shape))
+    outward = np.linalg.norm(np.cross(offsets, shape.axis), axis=1) - shape.radius
+    spokes = outward + 1j * (offsets @ shape.axis)
+    steps = _steps(shape.form * np.angle(spokes * spokes.mean().conjugate()), tolerance)
+    return len(steps) < 3 or (len(steps) == 3 and np.ptp(steps) > 0.02 * steps.max())
+
+
+def _steps(levels: Floats, tolerance: float) -> Floats:
+    steps = np.diff(np.sort(levels))
+    return steps[steps > 2 * tolerance]
 
 
 def survey_border(mesh: Mesh, chords: Chords, shape: Shape, members: Ints) -> tuple[float, int]:

@@ -13,15 +13,17 @@ from ..limits import Limits
 from ..model import Model, Primitive
 from ..points import by_support, typical_tolerance
 from ..reporting import describe, orient
-from ..samples import PRECISION, Sample, thinned
+from ..samples import PRECISION, Sample, size, subset, thinned
 from ..selection import BY_PRICE, PRICES
-from ..shapes.kinds import is_proper, residuals
-from ..shapes.shape import Shape, shape_in
-from .mesh import Mesh, sample_of
+from ..shapes.kinds import FREEDOM, is_proper, residuals, tightest_radius
+from ..shapes.shape import PLANE, Shape, shape_in
+from .mesh import Mesh, exact_tolerance, sample_of
 from .outlines import trim
 
+FREE_FORM = "Nothing found: the faces form only free-form surfaces; a larger tolerance accepts rougher ones"
 _MOST_FITTED = 16_000
 _LARGEST_SHAPE = 1e4  # in working units
+_DEEPEST_CHORD = 0.05  # of the radius, as on a cylinder of ten sides
 _LOOSEST_FIT = 0.01  # of the mesh's half width: the RMS error beyond which a region is not that shape
 
 
@@ -45,11 +47,8 @@ def finish(mesh: Mesh, labels: Ints, shapes: list[Shape], options: dict[str, Any
     model.spacing = math.sqrt(2 * np.median(mesh.areas)) * mesh.placement.size
     model.tolerance = options["tolerance"] or typical_tolerance(model.primitives)
     if not model.primitives:
-        model.warnings.append(
-            f"Nothing found: all {len(shapes)} surfaces are outside the limits that were set"
-            if shapes
-            else "Nothing found: the faces form only free-form surfaces"
-        )
+        limited = "Nothing found: all surfaces are outside the limits that were set"
+        model.warnings.append(limited if (labels >= 0).any() else FREE_FORM)
     return model
 
 
@@ -75,24 +74,34 @@ def _rms(shape: Shape, sample: Sample) -> float:
 
 
 def _report(mesh: Mesh, labels: Ints, faces: Ints, proposed: Shape, options: dict[str, Any]) -> Primitive | None:
-    size, sample = mesh.placement.size, sample_of(mesh, faces)
-    few, tolerance = thinned(sample, _MOST_FITTED), (options["tolerance"] or 0.0) / size
-    shape = _allowed(_refitted(proposed, few), few, Limits.of(options, size), tolerance)
+    scale, sample = mesh.placement.size, sample_of(mesh, faces)
+    few = _witnesses(proposed, thinned(sample, _MOST_FITTED), exact_tolerance(mesh))
+    tolerance = (options["tolerance"] or 0.0) / scale
+    shape = _allowed(_refitted(proposed, few), few, Limits.of(options, scale), tolerance)
     if shape is None:
         return None
     rms, largest = _rms(shape, sample), float(distances(shape, sample).max())
-    if not rms < (math.inf if options["count"] else tolerance or _LOOSEST_FIT):
+    if not _rms(shape, few) < (math.inf if options["count"] else tolerance or _LOOSEST_FIT):
         return None
     solid = faces[mesh.areas[faces] > 0]
     voters = solid[:: len(solid) // 16 + 1]
     shape, hole = orient(shape, mesh.centers[voters], mesh.normals[voters])
     trimmed = trim(mesh, labels, faces, shape, sample)
-    if trimmed.longest_side * size < (options["min_size"] or 0):
+    if trimmed.longest_side * scale < (options["min_size"] or 0):
         return None
-    primitive = describe(trimmed, few, max(rms / mesh.rounding, 0.5), 0.0, mesh.placement)
-    primitive.hole, primitive.rms_error, primitive.max_error = hole, rms * size, largest * size
-    primitive.tolerance = (tolerance or max(largest, mesh.rounding)) * size
+    primitive = describe(trimmed, few, max(_rms(shape, few) / mesh.rounding, 0.5), 0.0, mesh.placement)
+    primitive.hole, primitive.rms_error, primitive.max_error = hole, rms * scale, largest * scale
+    primitive.tolerance = (tolerance or max(largest, mesh.rounding)) * scale
     return primitive
+
+
+def _witnesses(shape: Shape, sample: Sample, exact: float) -> Sample:
+    """The vertices to fit. Where many lie exactly on a curved shape, the others lie on its chords."""
+    errors = distances(shape, sample)
+    if shape.kind == PLANE or not errors.max() < _DEEPEST_CHORD * tightest_radius(shape):
+        return sample
+    on_it = subset(sample, errors, exact)
+    return on_it if size(on_it) > 2 * FREEDOM[shape.kind] + size(sample) / 10 else sample
 
 
 def _refitted(shape: Shape, sample: Sample) -> Shape:

@@ -27,7 +27,7 @@ def plain_planes(mesh: Mesh, chords: Chords, last: bool) -> Ints:
     facets = chords.facets
     rivalry, is_polygon = _rivalry(facets, chords.free), np.diff(facets.corners.starts) > 4
     stands_out = (rivalry == 0) | (is_polygon & (rivalry < _MOST_RIVALRY))
-    large = last & (facets.areas > _LARGE_SHARE * mesh.areas.sum())
+    large = last & ((rivalry == 0) | (facets.areas > _LARGE_SHARE * mesh.areas.sum()))
     found = np.flatnonzero(chords.free & stands_out & (np.diff(facets.faces.starts) > 1)).astype(np.int32)
     ends = [
         large[facet] or survey_border(mesh, chords, plane_of(mesh, facets, facet), found[i : i + 1])[0] < MOST_FADING
@@ -50,7 +50,7 @@ def remaining_planes(mesh: Mesh, chords: Chords) -> Ints:
     few = np.bincount(patches)[patches] <= _FEW_FACETS
     is_triangle = np.diff(facets.corners.starts) <= 3
     loose = np.append(free & (is_triangle | ~few), False)
-    own, other = np.repeat(facets.of_face, 3), np.append(facets.of_face, -1)[mesh.neighbours.ravel()]
-    touching = loose[own] & loose[other]
-    crowds = connected(len(free), own[touching], other[touching])
+    faces = np.flatnonzero(loose[facets.of_face])
+    vertices = len(free) + mesh.faces[faces].ravel()
+    crowds = connected(len(free) + len(mesh.vertices), facets.of_face[faces].repeat(3), vertices)[: len(free)]
     return np.flatnonzero(free & few & (np.bincount(crowds)[crowds] <= _FEW_TRIANGLES)).astype(np.int32)

@@ -31,7 +31,7 @@ class Joining:
 
     def run(self) -> None:
         regions = self._regions
-        faces, across = regions.borders()
+        faces, across = regions.borders(regions.smooth)
         pairs = np.unique(np.column_stack([regions.labels[faces], regions.labels[across]]), axis=0)
         for label in np.unique(pairs[:, 0]).tolist():
             self._measure(label)

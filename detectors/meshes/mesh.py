@@ -9,10 +9,9 @@ from ..compiled import lean_kernel
 from ..samples import FLOOR, NORMAL, PRECISION, ROWS, Sample
 from ..vectors import TINY, along, cross, dot, minus, row, set_row, times
 from ..working import Placement
+from .precision import COARSEST, FINEST, jitter, stored_error
 from .topology import edge_ends, first_copies, inside_out, numbered, twin_edges, weld
 
-_FINEST_ROUNDING = 1e-7  # in working units: most meshes have been in single precision at some time
-_COARSEST_ROUNDING = 1e-4  # round numbers beyond this are the designer's, not the file format's
 _WELD_REACH = 1e-6
 
 
@@ -25,7 +24,7 @@ class Mesh(NamedTuple):
     neighbours: Ints  # (m, 3): the face across the edge from corner k to the next, or -1
     face_of: Ints  # for each face of the input, its face here, or -1
     placement: Placement
-    rounding: float  # how far storing a vertex may have moved it, in working units
+    rounding: float  # how far storage or noise may have moved a vertex, in working units
 
 
 def prepare(points: Floats, faces: Ints) -> Mesh | None:
@@ -48,10 +47,16 @@ def prepare(points: Floats, faces: Ints) -> Mesh | None:
     if not areas.any():
         return None
     twins = twin_edges(corners, normals)
-    rounding = min(max(_rounding(points) / placement.size, _FINEST_ROUNDING), _COARSEST_ROUNDING)
+    stored = min(stored_error(points, placement.size) / placement.size, COARSEST)
+    rounding = max(stored, jitter(vertices, corners, twins), FINEST)
     mesh = Mesh(vertices, corners, areas, normals, centers, twins.reshape(-1, 3) // 3, face_of, placement, rounding)
     _turn_over(mesh, inside_out(corners, twins, centers, normals, areas))
     return mesh
+
+
+def exact_tolerance(mesh: Mesh) -> float:
+    """How far from its surface rounding alone may seem to put a vertex, once the surface is fitted to such vertices."""
+    return max(6 * mesh.rounding, 2 * _WELD_REACH)
 
 
 def _used(points: Floats, faces: Ints) -> tuple[Floats, Ints]:
@@ -73,21 +78,6 @@ def _welded(vertices: Floats, faces: Ints) -> tuple[Floats, Ints]:
     return vertices[same == np.arange(len(same))], numbered(same)[faces]
 
 
-def _rounding(points: Floats) -> float:
-    """Half the step of the coarsest format that holds the coordinates: single precision, or text."""
-    values = np.abs(points[:: len(points) // 1000 + 1]).ravel()
-    values, largest = values[values > 0], values.max()
-    if not 1e-30 < largest < 1e30:
-        return 0.0
-    rounding = largest * 2.0**-24 if np.array_equal(values, values.astype(np.float32)) else 0.0
-    decades = 10 ** np.ceil(np.log10(np.maximum(values, 1e-6 * largest)))
-    for digits in range(5, 10):
-        for steps in (decades.max() / 10**digits, decades / 10**digits):  # fixed, and significant, digits
-            if np.abs(values / steps - np.round(values / steps)).max() < 0.01:
-                return max(rounding, float(np.max(steps)) / 2)
-    return rounding
-
-
 @lean_kernel
 def _measure(vertices: Floats, faces: Ints, areas: Floats, normals: Floats, centers: Floats) -> None:
     for face in range(len(faces)):
@@ -95,7 +85,7 @@ def _measure(vertices: Floats, faces: Ints, areas: Floats, normals: Floats, cent
         u, v = minus(row(vertices, faces[face, 1]), corner), minus(row(vertices, faces[face, 2]), corner)
         normal = cross(u, v)
         length = dot(normal, normal) ** 0.5
-        is_line = length * length <= _FINEST_ROUNDING**2 * max(dot(u, u), dot(v, v))
+        is_line = length * length <= FINEST**2 * max(dot(u, u), dot(v, v))
         areas[face] = 0.0 if is_line else length / 2
         set_row(normals, face, times(normal, 0.0 if is_line else 1 / length))
         set_row(centers, face, along(along(corner, u, 1 / 3), v, 1 / 3))

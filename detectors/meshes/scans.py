@@ -9,6 +9,7 @@ from ..shapes import plane
 from .mesh import Mesh, sample_of
 
 _FEWEST_FACES = 2000
+_MOST_UNEVEN = 4.0  # the area of the face under a random point, over that of a random face
 _PROBES = 24
 _LEAST_EXACT = 0.25  # of the probes, on a model
 _COARSE_FACE = 0.002  # of the mesh's area
@@ -16,10 +17,10 @@ _MOST_SCATTER = 5.0  # in roundings
 
 
 def is_scan(mesh: Mesh, smooth: float) -> bool:
-    """A scan has many small faces, and hardly a patch of them lies exactly on any shape."""
-    if len(mesh.faces) < _FEWEST_FACES:
-        return False
+    """A scan has many faces of like size, and hardly a patch of them lies exactly on any shape."""
     areas = np.cumsum(mesh.areas)
+    if len(areas) < _FEWEST_FACES or np.average(mesh.areas, weights=mesh.areas) > _MOST_UNEVEN * mesh.areas.mean():
+        return False
     probes = np.searchsorted(areas, (np.arange(_PROBES) + 0.5) / _PROBES * areas[-1])
     wanted = max(40, len(mesh.faces) // 1000)  # on a dense mesh, a few faces of anything smooth fit a torus
     modelled = sum(

@@ -16,11 +16,11 @@ from .curved import Search
 from .facets import FLAT, find_facets
 from .flats import plain_planes, remaining_planes
 from .joining import Joining
-from .mesh import Mesh
+from .mesh import Mesh, exact_tolerance
 from .regions import Regions
 from .spreading import chords_of
 
-_TIGHTEST, _LOOSEST = 2e-6, 2e-3  # in working units
+_LOOSEST = 2e-3  # in working units
 _MOST_STEP = 32.0  # from one pass's tolerance to the next
 _SLACK_OF_WIDTH = 0.02  # so that a tolerance fit for a house does not flatten its door handles
 
@@ -43,6 +43,7 @@ def propose_faces(mesh: Mesh, options: dict[str, Any], progress: Progress) -> tu
         for surface in Search(mesh, chords, tolerance, step == 0, random, pulse).surfaces():
             regions.add(chords, surface)
         regions.share_out(chords, slack, tolerance)
+        regions.take_slivers(chords, tolerance)
         while len(planes := plain_planes(mesh, chords, last)):
             regions.add_planes(chords, planes)
         if last:
@@ -50,9 +51,10 @@ def propose_faces(mesh: Mesh, options: dict[str, Any], progress: Progress) -> tu
             regions.extend(chords, tolerance)
             regions.add_planes(chords, remaining_planes(mesh, chords))
     Joining(regions, tolerances[0], given or 2 * loosest).run()
+    regions.free_rings()
     return regions.labels, regions.shapes
 
 
 def _tolerances(mesh: Mesh, loosest: float) -> list[float]:
-    tightest = min(max(6 * mesh.rounding, _TIGHTEST), loosest)
+    tightest = min(exact_tolerance(mesh), loosest)
     return np.geomspace(tightest, loosest, 1 + math.ceil(math.log(loosest / tightest, _MOST_STEP))).tolist()

@@ -1,5 +1,6 @@
 """Detection on a mesh by the point detector: on a scan's vertices, or on points drawn from the faces."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -7,20 +8,28 @@ import numpy as np
 
 from ...progress import Progress
 from ..arrays import Floats, Ints
-from ..model import Model
+from ..grouping import members_by_label
+from ..model import Model, Primitive
 from ..points import detect_in_points
-from .finishing import on_input_faces
+from .finishing import FREE_FORM, on_input_faces
 from .mesh import Mesh, vertex_normals
 
 _DRAWN_POINTS = 150_000
 _CLEANING_ROUNDS = 3
+_MOST_ROUGHNESS = 0.01  # RMS error over width
+_MOST_PLIANT_ROUGHNESS = 0.003  # for the kinds that can follow almost any patch
 
 
 def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
     """A face takes the label that two of its corners have."""
     normals = vertex_normals(mesh.faces, mesh.normals, len(mesh.vertices)).T
     model = detect_in_points(_placed(mesh, mesh.vertices), normals, None, options, progress)
-    return _on_faces(mesh, model, _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1)), options)
+    labels = _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1, np.int32))
+    if not options["tolerance"] and not options["count"]:
+        for primitive, faces in zip(model.primitives, members_by_label(labels, len(model.primitives)), strict=True):
+            if len(faces) and _is_free_form(mesh, faces, primitive):
+                labels[faces] = -1
+    return _on_faces(mesh, model, labels, options)
 
 
 def detect_on_samples(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
@@ -33,6 +42,16 @@ def detect_on_samples(mesh: Mesh, options: dict[str, Any], progress: Progress) -
     points = _placed(mesh, np.vstack([drawn, mesh.centers]))
     model = detect_in_points(points, mesh.normals[sources], None, options | {"tolerance": tolerance}, progress)
     return _on_faces(mesh, model, _commonest(sources, model.labels, len(areas)), options)
+
+
+def _is_free_form(mesh: Mesh, faces: Ints, primitive: Primitive) -> bool:
+    """Whether a fit is rough for its size, and rougher than the noise that shows in the turns from face to face."""
+    error = primitive.rms_error / mesh.placement.size
+    most = _MOST_PLIANT_ROUGHNESS if primitive.kind in ("torus", "ellipsoid") else _MOST_ROUGHNESS
+    if error < most * math.sqrt(mesh.areas[faces].sum()):
+        return False
+    turns = np.linalg.norm(mesh.normals[faces] - mesh.normals[mesh.neighbours[faces, 0]], axis=1)
+    return bool(error > np.median(turns * np.sqrt(mesh.areas[faces])))
 
 
 def _placed(mesh: Mesh, points: Floats) -> Floats:
@@ -80,4 +99,5 @@ def _on_faces(mesh: Mesh, model: Model, labels: Ints, options: dict[str, Any]) -
     labelled = on_input_faces(mesh, model.primitives, labels if options["tolerance"] else _cleaned(mesh, labels))
     places = {before[id(primitive.extent)]: primitive.id for primitive in labelled.primitives}
     groups = [group | {"members": [places[one] for one in group["members"] if one in places]} for group in model.groups]
-    return replace(model, primitives=labelled.primitives, labels=labelled.labels, groups=groups)
+    warnings = [FREE_FORM] if model.primitives and not labelled.primitives else model.warnings
+    return replace(model, primitives=labelled.primitives, labels=labelled.labels, groups=groups, warnings=warnings)
