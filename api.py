@@ -64,6 +64,19 @@ def detect(
     the stage, and may raise to cancel. The options are those of `options.DETECT` and `options.COMMON`.
     """
     settings = resolve(DETECT + COMMON, options)
+    capture = checked_capture(source, faces, normals, settings)
+    from .detectors import pipeline
+
+    model = pipeline.detect(
+        capture.points, capture.faces, capture.normals, capture.viewpoint, settings, progress or silent
+    )
+    return replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
+
+
+def checked_capture(
+    source: ArrayLike | Capture | AnyPath, faces: ArrayLike | None, normals: ArrayLike | None, settings: dict[str, Any]
+) -> Capture:
+    """The arguments of `detect` as one capture, whose arrays are fit for the core."""
     given = _framed(_as_capture(source), settings)
     capture = arrays.checked(
         given.points,
@@ -71,12 +84,7 @@ def detect(
         given.normals if normals is None else normals,
         given.viewpoint,
     )
-    from .detectors import pipeline
-
-    model = pipeline.detect(
-        capture.points, capture.faces, capture.normals, capture.viewpoint, settings, progress or silent
-    )
-    return replace(model, units=given.units, up=given.up, crs=given.crs, options=_recorded(settings))
+    return replace(capture, units=given.units, up=given.up, crs=given.crs)
 
 
 def write(model: Model, path: AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:
@@ -96,9 +104,9 @@ def write(model: Model, path: AnyPath, capture: Capture | None = None, *, name: 
         blender_files.write(model, capture, path, name or path.stem)
 
 
-def check_writable(path: Path, inputs: Collection[Path] = ()) -> None:
+def check_writable(path: Path, inputs: Collection[Path] = (), suffixes: Collection[str] = WRITES) -> None:
     """Refuse, ahead of long work, an output that `write` would fail on or that would replace one of the inputs."""
-    suffix = _suffix(path, WRITES, "write")
+    suffix = _suffix(path, suffixes, "write")
     # Unlike the methods of Path, these functions answer False where a look is not allowed.
     if not os.path.isdir(path.parent):  # noqa: PTH112
         raise PrimitivaError(f"Cannot write {path}: the folder {path.parent} does not exist")
