@@ -12,7 +12,7 @@ from typing import Any
 from .errors import PrimitivaError
 
 KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
-METHODS = ("auto", "ransac")
+METHODS = ("auto", "ransac", "hough", "normals", "growing", "segments", "occupancy")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 

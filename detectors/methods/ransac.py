@@ -14,18 +14,15 @@ from ...progress import Progress
 from ..arrays import Floats, Ints
 from ..cloud import Cloud
 from ..compiled import kernel, lean_kernel
-from ..fitting import refine
-from ..flooding import FREE, draw, flood
-from ..growth import Grown
-from ..regions import Region, Segmentation
+from ..flooding import draw
+from ..regions import Segmentation
 from ..samples import PRECISION, Sample, position, rough_normal, size
 from ..seeds import FEWEST_POINTS
-from ..selection import choose
 from ..shapes import axes, cone, cylinder, plane, sphere, torus
 from ..shapes.kinds import distance, is_proper, normal
 from ..shapes.shape import KIND_COUNT, ROW_WIDTH, Shape, load, shape_in, store
-from ..soundness import is_sound, is_tile
 from ..vectors import dot
+from .extraction import Extraction
 
 _DRAWN_POINTS = 6  # the fewest whose normals fix a torus's axis, and one to check it
 _DRAWS = 400  # in each round
@@ -47,33 +44,24 @@ class _Pool:
 
 
 def propose(segmentation: Segmentation, order: Ints, options: dict[str, Any], progress: Progress) -> None:
-    cloud, owner = segmentation.cloud, segmentation.claims.owner
+    cloud, extraction = segmentation.cloud, Extraction(segmentation, retype=True)
     random = np.random.default_rng(options["seed"])
-    band = segmentation.trust.band(Region(plane.estimate(draw(cloud, cloud.start[:-1], 3)), segmentation.trust.scatter))
-    smallest = max(2 * FEWEST_POINTS, _SMALLEST_SHARE * len(owner))
+    smallest = max(2 * FEWEST_POINTS, _SMALLEST_SHARE * len(cloud.points))
     pool = _Pool(np.empty((0, ROW_WIDTH)), np.empty(0, np.int32))
-    spent = np.zeros(len(owner), bool)  # points of candidates that proved unsound
     draws = 0.0
-    while len(free := np.flatnonzero((owner == FREE) & ~spent).astype(np.int32)) >= smallest:
-        progress(1 - len(free) / len(owner), "Drawing shapes")
-        fresh = _draw_candidates(cloud, free, random, band)
-        pool = pool.only((owner[pool.points] == FREE) & ~spent[pool.points])
+    while len(free := extraction.open_points()) >= smallest:
+        progress(1 - len(free) / len(cloud.points), "Drawing shapes")
+        fresh = _draw_candidates(cloud, free, random, extraction.band)
+        pool = pool.only(extraction.open[pool.points])
         pool = _Pool(np.vstack([pool.shapes, fresh.shapes]), np.append(pool.points, fresh.points))
-        pool, draws = _best_first(cloud, pool, free, random, band), draws + _DRAWS
-        least, left = max(_surely_found(len(free), draws), smallest), len(free)
+        pool, draws = _best_first(cloud, pool, free, random, extraction.band), draws + _DRAWS
+        least = max(_surely_found(len(free), draws), smallest)
         for row, point in enumerate(pool.points.tolist()):
-            if owner[point] != FREE or spent[point]:
-                continue
-            grown = _extract(segmentation, shape_in(pool.shapes, row), cloud.cell_of[point].item(), band, least)
-            if not grown:
-                continue
-            if is_sound(segmentation, grown.region, grown.members) and not is_tile(segmentation, grown):
-                segmentation.add(grown.region, grown.members)
-            spent[grown.members] = True
-            left -= len(grown.members)
+            extraction.take(shape_in(pool.shapes, row), point, least)
+        left = np.count_nonzero(extraction.open)
         if left == len(free) and least == smallest:
             return
-        draws *= max(left, 0) / len(free)  # those made at the points now taken say nothing about the rest
+        draws *= left / len(free)  # those made at the points now taken say nothing about the rest
 
 
 def _levels(count: int) -> int:
@@ -137,23 +125,3 @@ def _best_first(cloud: Cloud, pool: _Pool, free: Ints, random: np.random.Generat
         _score_all(pool.shapes, draw(cloud, random.choice(free, count), count), band, scores)
         pool = pool.only(np.argsort(-scores, kind="stable")[:kept])
     return pool
-
-
-def _extract(segmentation: Segmentation, shape: Shape, cell: int, band: float, least: float) -> Grown | None:
-    """The candidate's connected points after least-squares refits, if there are at least `least`."""
-    cloud, claims, trust = segmentation.cloud, segmentation.claims, segmentation.trust
-    region, before = Region(shape, trust.scatter), 0
-    for refits in range(12):
-        count, misses = flood(
-            cloud, claims, region.shape, trust.band(region) if refits else 2 * band, cell, len(cloud.points), True
-        )
-        if count < (FEWEST_POINTS if refits < 2 else least / 2):
-            return None
-        if refits > 2 and count < 1.05 * before:
-            break
-        sample, before = draw(cloud, claims.members[:count], 256), count
-        if refits == 1 or region.scatter > 1.2 * trust.scatter:
-            region.shape, region.scatter, _ = choose(sample, region.shape, trust.warp)
-        else:
-            region.shape, region.scatter = refine(region.shape, sample, 5)
-    return Grown(region, claims.members[:count], misses) if count >= least else None
