@@ -11,6 +11,7 @@ _HOMES = {
     "Model": ".detectors.model",
     "Primitive": ".detectors.model",
     "PrimitivaError": ".errors",
+    "compare": ".comparison",
     "detect": ".api",
     "load": ".detectors.model",
     "read": ".api",

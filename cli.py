@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from . import api, terminal
-from .detectors.model import Model
+from .comparison import COMPARE, compare
 from .errors import PrimitivaError
 from .options import COMMON, DETECT, Option
-from .summary import detection_summary
+from .summary import comparison_summary, detection_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -20,13 +20,23 @@ DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 @dataclass(frozen=True)
 class Command:
     help: str
-    run: Callable[..., Model]  # takes a capture, `progress` and the options
+    run: Callable[..., Any]  # takes a capture, `progress` and the options
     options: tuple[Option, ...]
-    summary: Callable[..., Any]  # takes the model and the capture, and gives what to print
+    summary: Callable[..., Any]  # takes the result and the capture, and gives what to print
+    suffixes: tuple[str, ...] = api.WRITES
+    write: Callable[..., None] = api.write  # takes the result, a path, the capture and its `name`
 
 
 COMMANDS = {
     "detect": Command("Find planes, cylinders, spheres, cones and tori", api.detect, DETECT, detection_summary),
+    "compare": Command(
+        "Run every method, and measure how well each fits and how long it takes",
+        compare,
+        COMPARE,
+        comparison_summary,
+        suffixes=(".json",),
+        write=lambda comparison, path, *_, **__: comparison.save(path),
+    ),
 }
 
 
@@ -55,17 +65,17 @@ def _run(command: Command, arguments: argparse.Namespace) -> None:
     outputs: list[Path] = list(dict.fromkeys(arguments.output))
     options = {option.name: getattr(arguments, option.name) for option in command.options + COMMON}
     for output in outputs:
-        api.check_writable(output, inputs=[source])
+        api.check_writable(output, inputs=[source], suffixes=command.suffixes)
     with terminal.progress_bar(arguments.quiet) as progress:
         progress(0, f"Reading {source.name}")
         capture = api.read(source, units=arguments.units, up=arguments.up)
-        model = command.run(capture, progress=progress, **options)
+        result = command.run(capture, progress=progress, **options)
         for output in outputs:
             progress(1, f"Writing {output.name}")
-            api.write(model, output, capture, name=source.stem)
+            command.write(result, output, capture, name=source.stem)
     if not arguments.quiet:
-        terminal.show(command.summary(model, capture))
-    for warning in model.warnings:
+        terminal.show(command.summary(result, capture))
+    for warning in result.warnings:
         terminal.complain(f"Warning: {warning}")
 
 
@@ -76,14 +86,14 @@ def _parser() -> argparse.ArgumentParser:
     for name, command in COMMANDS.items():
         # An abbreviated flag in someone's script would break when a later option shares its start.
         subparser = subparsers.add_parser(name, help=command.help, description=command.help, allow_abbrev=False)
-        _add_files(subparser)
+        _add_files(subparser, command.suffixes)
         for option in command.options + COMMON:
             _add_option(subparser, option)
         subparser.add_argument("-q", "--quiet", action="store_true", help="Show only warnings and errors")
     return parser
 
 
-def _add_files(parser: argparse.ArgumentParser) -> None:
+def _add_files(parser: argparse.ArgumentParser, suffixes: tuple[str, ...]) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help=f"Read this file: {' '.join(api.READS)}")
     parser.add_argument(
         "-o",
@@ -91,8 +101,10 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         type=Path,
         action="append",
         default=[],
-        help=f"Write this file; give it once for each: {' '.join(api.WRITES)}",
+        help=f"Write this file; give it once for each: {' '.join(suffixes)}",
     )
+    if ".npy" not in suffixes:
+        return
     parser.add_argument(
         "--labels",
         type=_labels_path,

@@ -8,6 +8,7 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Group
 from rich.table import Column, Table
 
+from .comparison import Comparison
 from .detectors.model import Model, Primitive
 from .formats.capture import Capture
 from .options import KINDS, METRES
@@ -22,6 +23,15 @@ def detection_summary(model: Model, capture: Capture) -> Group:
     if not model.primitives:
         return Group(_figures(model, labelled))
     return Group(_largest(model.primitives, labelled), _figures(model, labelled))
+
+
+def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:
+    measures = ("Count", "Explained", "RMS error", "Hausdorff", "Seconds")
+    table = Table("Method", *(Column(name, justify="right") for name in measures), box=SIMPLE_HEAD, pad_edge=False)
+    for trial in comparison.trials:
+        errors = ("-" if error is None else f"{error:.3g}" for error in (trial.rms_error, trial.hausdorff))
+        table.add_row(trial.method, f"{trial.count:,}", f"{trial.explained:.1%}", *errors, f"{trial.seconds:.2f}")
+    return table
 
 
 def _largest(primitives: list[Primitive], labelled: str) -> Table:
