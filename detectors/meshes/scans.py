@@ -9,7 +9,7 @@ from ..shapes import plane
 from .mesh import Mesh, sample_of
 
 _FEWEST_FACES = 2000
-_MOST_UNEVEN = 4.0  # the area of the face under a random point, over that of a random face
+_MOST_UNEVEN, _MOST_UNEVEN_QUADS = 12.0, 4.0  # the area of the face under a random point, over that of a random face
 _PROBES = 24
 _LEAST_EXACT = 0.25  # of the probes, on a model
 _COARSE_FACE = 0.002  # of the mesh's area
@@ -19,7 +19,7 @@ _MOST_SCATTER = 5.0  # in roundings
 def is_scan(mesh: Mesh, smooth: float) -> bool:
     """A scan has many faces of like size, and hardly a patch of them lies exactly on any shape."""
     areas = np.cumsum(mesh.areas)
-    if len(areas) < _FEWEST_FACES or np.average(mesh.areas, weights=mesh.areas) > _MOST_UNEVEN * mesh.areas.mean():
+    if len(areas) < _FEWEST_FACES or _is_laid_out(mesh):
         return False
     probes = np.searchsorted(areas, (np.arange(_PROBES) + 0.5) / _PROBES * areas[-1])
     wanted = max(40, len(mesh.faces) // 1000)  # on a dense mesh, a few faces of anything smooth fit a torus
@@ -28,6 +28,15 @@ def is_scan(mesh: Mesh, smooth: float) -> bool:
         for face in probes
     )
     return bool(modelled < _LEAST_EXACT * _PROBES)
+
+
+def _is_laid_out(mesh: Mesh) -> bool:
+    """Whether the faces differ too much in size for a scan. A decimated one is uneven too, but has no quads."""
+    unevenness = np.average(mesh.areas, weights=mesh.areas) / mesh.areas.mean()
+    if not _MOST_UNEVEN_QUADS < unevenness < _MOST_UNEVEN:
+        return bool(unevenness >= _MOST_UNEVEN)
+    beside_the_next = (np.abs(mesh.neighbours - np.arange(len(mesh.faces))[:, None]) == 1).any(axis=1)
+    return bool(beside_the_next.mean() > 0.95)
 
 
 def _patch(mesh: Mesh, seed: int, wanted: int, smooth: float) -> Ints:

@@ -12,9 +12,10 @@ from ..grouping import members_by_label
 from ..model import Model, Primitive
 from ..points import detect_in_points
 from .finishing import FREE_FORM, on_input_faces
-from .mesh import Mesh, vertex_normals
+from .mesh import Mesh, edge_vectors, vertex_normals
 
 _DRAWN_POINTS = 150_000
+_FEW_VERTICES = 20_000
 _CLEANING_ROUNDS = 3
 _MOST_ROUGHNESS = 0.01  # RMS error over width
 _MOST_PLIANT_ROUGHNESS = 0.003  # for the kinds that can follow almost any patch
@@ -22,8 +23,10 @@ _MOST_PLIANT_ROUGHNESS = 0.003  # for the kinds that can follow almost any patch
 
 def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
     """A face takes the label that two of its corners have."""
-    normals = vertex_normals(mesh.faces, mesh.normals, len(mesh.vertices)).T
-    model = detect_in_points(_placed(mesh, mesh.vertices), normals, None, options, progress)
+    points, normals = mesh.vertices, vertex_normals(mesh.faces, mesh.normals, len(mesh.vertices)).T
+    if len(points) < _FEW_VERTICES:  # or the point detector's cells would be wider than the narrow faces
+        points, normals = np.vstack([points, mesh.centers]), np.vstack([normals, mesh.normals])
+    model = detect_in_points(_placed(mesh, points), normals, None, options, progress)
     labels = _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1, np.int32))
     if not options["tolerance"] and not options["count"]:
         for primitive, faces in zip(model.primitives, members_by_label(labels, len(model.primitives)), strict=True):
@@ -63,7 +66,7 @@ def _chord_error(mesh: Mesh, facet_angle: float) -> float:
     faces, sides = np.nonzero(mesh.neighbours >= 0)
     across = mesh.neighbours[faces, sides]
     turns = np.linalg.norm(mesh.normals[faces] - mesh.normals[across], axis=1)
-    edges = mesh.vertices[mesh.faces[faces, sides]] - mesh.vertices[mesh.faces[faces, (sides + 1) % 3]]
+    edges = edge_vectors(mesh, np.arange(len(mesh.faces), dtype=np.int32))[3 * faces + sides]
     widths = 2 * np.minimum(mesh.areas[faces], mesh.areas[across]) / np.linalg.norm(edges, axis=1)
     depths = (widths * turns / 8)[(turns > 1e-3) & (turns < np.radians(facet_angle))]
     return max(1.5 * float(np.quantile(depths, 0.95)) if len(depths) else 0.0, 10 * mesh.rounding)
@@ -95,9 +98,11 @@ def _cleaned(mesh: Mesh, labels: Ints) -> Ints:
 
 def _on_faces(mesh: Mesh, model: Model, labels: Ints, options: dict[str, Any]) -> Model:
     """Cleaning takes in faces that lie further off, so a tolerance of the user's rules it out."""
-    before = {id(primitive.extent): primitive.id for primitive in model.primitives}
-    labelled = on_input_faces(mesh, model.primitives, labels if options["tolerance"] else _cleaned(mesh, labels))
-    places = {before[id(primitive.extent)]: primitive.id for primitive in labelled.primitives}
-    groups = [group | {"members": [places[one] for one in group["members"] if one in places]} for group in model.groups]
+    labels = labels if options["tolerance"] else _cleaned(mesh, labels)
+    labelled, places = on_input_faces(mesh, model.primitives, labels), np.full(len(model.primitives) + 1, -1)
+    places[np.append(labels, -1)[mesh.face_of]] = labelled.labels
+    groups = [
+        group | {"members": [int(place) for place in places[group["members"]] if place >= 0]} for group in model.groups
+    ]
     warnings = [FREE_FORM] if model.primitives and not labelled.primitives else model.warnings
     return replace(model, primitives=labelled.primitives, labels=labelled.labels, groups=groups, warnings=warnings)
