@@ -47,7 +47,7 @@ def components(cloud: Cloud, owner: Ints, pieces: Pieces, gaps: float, fragment_
 
 
 @formula
-def _root(parent: Ints, piece: int) -> int:
+def root_of(parent: Ints, piece: int) -> int:
     while parent[piece] != piece:
         parent[piece] = parent[parent[piece]]
         piece = parent[piece]
@@ -83,7 +83,7 @@ def _join(
             twin = slot_of(cloud, pieces.label, other, label)
             if twin < 0 or pieces.label[twin] != label:
                 continue
-            a, b, gap = _root(parent, piece), _root(parent, twin), gaps * max(cloud.gap[cell], cloud.gap[other])
+            a, b, gap = root_of(parent, piece), root_of(parent, twin), gaps * max(cloud.gap[cell], cloud.gap[other])
             if a != b and min(size[a], size[b]) <= largest and _touch(cloud, owner, label, cell, other, gap):
                 parent[max(a, b)], size[min(a, b)] = min(a, b), size[a] + size[b]
     for piece in used:
