@@ -12,5 +12,6 @@ A method's module may have
 coordinates, where a length of the options is that length over `mesh.placement.size`. `finishing` refits each region to
 its vertices, applies the user's limits and reports it. It drops the regions that fit badly, unless `count` is set.
 
-A method with only `propose` runs on points drawn from the faces; see `through_points`.
+A method with only `propose` runs on points drawn from the faces; see `through_points`. So does every
+such method, and `auto`, on a mesh that `scans` takes for a scan. On any other mesh `auto` is `tessellation`.
 """

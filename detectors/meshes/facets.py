@@ -69,7 +69,7 @@ def find_facets(mesh: Mesh, free: Ints, slack: Floats, smooth: float, flat: floa
         _corners(own, tails, heads, edges / lengths[:, None], count),
         _lists(pairs, count),
         np.bincount(link_of, lengths[linked], len(pairs)).astype(float),
-        np.bincount(own, lengths, count),
+        np.bincount(own, lengths, count).astype(float),
         np.add.reduceat(mesh.areas[faces], starts[:-1]),
         normals,
         np.maximum.reduceat(slack[faces], starts[:-1]),

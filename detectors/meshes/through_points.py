@@ -13,10 +13,12 @@ from ..model import Model, Primitive
 from ..points import detect_in_points
 from .finishing import FREE_FORM, on_input_faces
 from .mesh import Mesh, edge_vectors, vertex_normals
+from .topology import connected
 
 _DRAWN_POINTS = 150_000
 _FEW_VERTICES = 20_000
 _CLEANING_ROUNDS = 3
+_MAIN_PIECE = 0.7
 _MOST_ROUGHNESS = 0.01  # RMS error over width
 _MOST_PLIANT_ROUGHNESS = 0.003  # for the kinds that can follow almost any patch
 
@@ -30,7 +32,7 @@ def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) 
     labels = _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1, np.int32))
     if not options["tolerance"] and not options["count"]:
         for primitive, faces in zip(model.primitives, members_by_label(labels, len(model.primitives)), strict=True):
-            if len(faces) and _is_free_form(mesh, faces, primitive):
+            if len(faces) and (_is_free_form(mesh, faces, primitive) or _is_scattered(mesh, faces, primitive)):
                 labels[faces] = -1
     return _on_faces(mesh, model, labels, options)
 
@@ -55,6 +57,15 @@ def _is_free_form(mesh: Mesh, faces: Ints, primitive: Primitive) -> bool:
         return False
     turns = np.linalg.norm(mesh.normals[faces] - mesh.normals[mesh.neighbours[faces, 0]], axis=1)
     return bool(error > np.median(turns * np.sqrt(mesh.areas[faces])))
+
+
+def _is_scattered(mesh: Mesh, faces: Ints, primitive: Primitive) -> bool:
+    """Whether a doubly curved shape only strings separate pieces together, as a sphere does both rims of a hub."""
+    if primitive.kind not in ("sphere", "torus", "ellipsoid"):
+        return False
+    corners = mesh.faces[faces]
+    pieces = connected(len(mesh.vertices), corners[:, :2].ravel(), corners[:, 1:].ravel())[corners[:, 0]]
+    return bool(np.bincount(pieces).max() < _MAIN_PIECE * len(faces))
 
 
 def _placed(mesh: Mesh, points: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..compiled import formula, lean_kernel
+from ..compiled import lean_kernel
+from ..connectivity import root_of
 from ..vectors import dot, row, squared_distance
 
 _SWEEP = np.array([0.5377, 0.3188, 0.7805])  # a unit direction that no modelled face is square to
@@ -17,18 +18,10 @@ def connected(count: int, first: Ints, second: Ints) -> Ints:
     return roots
 
 
-@formula
-def _root(parents: Ints, item: int) -> int:
-    while parents[item] != item:
-        parents[item] = parents[parents[item]]
-        item = parents[item]
-    return item
-
-
 @lean_kernel
 def _unite(parents: Ints, first: Ints, second: Ints) -> None:
     for i in range(len(first)):
-        a, b = _root(parents, first[i]), _root(parents, second[i])
+        a, b = root_of(parents, first[i]), root_of(parents, second[i])
         parents[max(a, b)] = min(a, b)
     for i in range(len(parents)):
         parents[i] = parents[parents[i]]

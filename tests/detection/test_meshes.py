@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import trimesh
-from scenes import kinds_of, posed
+from scenes import kinds_of, noisy, posed, tube
 from tessellated import blob, box, circle, detect, joined, of_kind, plate, prism, scanned_can, turned, unwelded
 
 import primitiva
@@ -150,3 +150,15 @@ def test_real_parts(data, name, expected):
     model = primitiva.detect(data / "parts" / name)
     assert census(model) == expected
     assert (model.labels >= 0).all()
+
+
+def test_an_exported_pipe_is_found_again(rng, tmp_path):
+    pytest.importorskip("bpy")
+    points = noisy(rng, tube(rng, 5000, 0.5, 3), 0.001)
+    np.savetxt(tmp_path / "pipe.xyz", points)
+    capture = primitiva.read(tmp_path / "pipe.xyz")
+    first = primitiva.detect(capture)
+    primitiva.write(first, tmp_path / "pipe.glb", capture)
+    (again,) = primitiva.detect(tmp_path / "pipe.glb").primitives
+    assert again.kind == "cylinder"
+    assert again.parameters["radius"] == pytest.approx(first.primitives[0].parameters["radius"], rel=1e-5)

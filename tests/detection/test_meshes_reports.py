@@ -111,7 +111,7 @@ def test_the_tolerance_decides_whether_a_dented_wall_is_a_cylinder(rng):
 
 
 def test_the_same_input_gives_the_same_result():
-    assert detect(plate(), threads=1).to_dict() == detect(plate(), threads=1).to_dict()
+    assert detect(plate(), threads=1).to_dict() == detect(plate(), threads=2).to_dict()
 
 
 @pytest.mark.parametrize(("count", "found"), [(None, 0), (1, 1)])
