@@ -78,15 +78,15 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
     while done < waiting and count < most:
         cell, done = queue[done], done + 1
         tolerance, center, reach = tolerance_at(cloud, cell, band), row(cloud.centers, cell), cloud.reach[cell]
-        inside = free = close = beyond = 0
+        inside = free = close = grazing = 0
         for i in span(cloud, cell):
             if claims.owner[i] == FREE:
                 point = row(cloud.points, i)
                 away = abs(distance(shape, point))
                 members[count + inside] = i
                 inside += (away <= tolerance) & (squared_distance(point, center) <= reach * reach)
-                close += away <= 2 * tolerance
-                beyond += away <= _PEEL * reach
+                close += away <= max(2 * tolerance, _PEEL * reach)
+                grazing += away <= 1.5 * tolerance
                 free += 1
         # A shape's extension cuts a strip from any surface that it crosses. Normals and shares tell it apart.
         parallel = agrees(cloud, cell, shape)
@@ -94,9 +94,8 @@ def flood(cloud: Cloud, claims: Claims, shape: Shape, band: float, seed: int, mo
         accepted = inside > 0 and (inside >= needed * free or not wary)
         if accepted:
             count += inside
-        if parallel and not accepted:
-            misses += max(close, beyond) - inside
-        elif accepted and close - inside >= 0.25 * free:
+            misses += 2 * (grazing - inside) if grazing - inside >= 0.15 * free else 0  # not a thin wall's far side
+        elif parallel:
             misses += close - inside
         if accepted or cell == seed:
             waiting = _enqueue(cloud.links, cell, queue, queued, waiting)

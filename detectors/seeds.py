@@ -37,6 +37,9 @@ def seed_at(segmentation: Segmentation, cell: int, curved: bool) -> Region | Non
     shape, scatter = refine(plane.estimate(sample), sample, 3)
     if scatter > limit and curved:
         shape, scatter, _ = choose(sample, shape, trust.warp)
+        side = _far_sheet(shape, scatter, sample)
+        if scatter > limit and 1.5 * FEWEST_POINTS < side.shape[1] < sample.shape[1]:
+            shape, scatter, _ = choose(side, shape, trust.warp)
     if scatter <= limit:
         return Region(shape, scatter)
     flat, agreeing = _consensus_plane(sample, trust.scatter)

@@ -56,6 +56,13 @@ def _is_orderly(segmentation: Segmentation, region: Region, members: Ints) -> bo
     return agreeing + excused >= 0.6 + 0.15 * segmentation.trust.warp
 
 
+def _least_thinness(roughness: float, count: int) -> float:
+    """The worse a region fits beside the scan's other surfaces, the thinner it must be to count as one."""
+    if roughness > 3.4:
+        return _FLAT
+    return 12.0 if roughness > 1.6 and count < 1200 else 0.0
+
+
 def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
     cloud, trust, shape = segmentation.cloud, segmentation.trust, region.shape
     spare = len(members) - FREEDOM[shape.kind]
@@ -63,7 +70,7 @@ def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
         return False
     noise, width = _measure(cloud, members)
     sigma = noise * trust.band(region) / INLIER_SIGMAS
-    if not (region.scatter <= trust.band(region) / 2 or width > _FLAT * noise * region.scatter):
+    if not width > _least_thinness(region.scatter / trust.scatter, len(members)) * noise * region.scatter:
         return False
     if width < 2 * sigma or tightest_radius(shape) < (3 + 2 * trust.warp) * sigma:
         return False

@@ -15,18 +15,19 @@ from .compiled import lean_kernel
 from .flooding import EXACT, FREE, INLIER_SIGMAS, draw
 from .growth import grow
 from .regions import Region, Segmentation, Trust
-from .samples import thinness
+from .samples import mean_noise, thinness
 from .seeds import seed_at
 from .shapes.kinds import distance
 from .shapes.shape import PLANE, Shape
 from .vectors import row
 
-_SEEDS, _READ_POINTS = 12, 1000
+_SEEDS, _READ_POINTS = 16, 1000
 _MOST_SCATTER = 4.0
 
 
 class _Reading(NamedTuple):
     scatter: float
+    sigma: float  # the same, as a length
     coherence: float
     weight: float
 
@@ -67,23 +68,23 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
             votes.append(found[label])
     if not votes:
         return Trust(warp=1.0)
-    scatters, coherences, weights = np.array(votes).T
-    scatter = float(np.median(scatters))
-    if scatter < 0.4:  # the patches took thin walls or tight curves for noise
-        ceiling = np.maximum(
-            cloud.rounding,
-            np.maximum(2 * scatter * np.median(cloud.noise) * (scatter > 2 * EXACT), LEAST_NOISE * cloud.spacing),
-        )
-        np.minimum(cloud.noise, ceiling, out=cloud.noise)
-    exact = scatter < 2 * EXACT
-    coherent = _weighted_median(coherences, weights) > 0.06
-    warp = 0.0 if exact else max((_weighted_median(coherences, weights) - 0.03) / 0.06, (scatter - 1.15) / 0.15)
-    return Trust(
-        min(max(scatter, 1.0), _MOST_SCATTER),
-        min(max(warp, 0.0), 1.0),
-        bool(exact),
-        0.7 < scatter < 1.3 or bool(coherent),
-    )
+    scatters, sigmas, coherences, weights = np.array(votes).T
+    scatter, shared = float(np.median(scatters)), _weighted_median(coherences, weights)
+    # A terrace of rounded depth is exact too, but small.
+    if scatter < 2 * EXACT or np.mean((scatters < 2 * EXACT) & (weights**2 > 4 * _READ_POINTS)) >= 0.25:
+        _limit_noise(cloud, 0.0)
+        return Trust(exact=True)
+    overrated = np.mean((scatters > 2 * EXACT) & (scatters < 0.55)) >= 0.25 and shared < 0.1
+    if overrated:  # the patches took thin walls or tight curves for noise
+        _limit_noise(cloud, 1.1 * float(np.median(sigmas)))
+        return Trust()
+    warp = max((shared - 0.03) / 0.06, (scatter - 1.15) / 0.15)
+    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), noisy=True)
+
+
+def _limit_noise(cloud: Cloud, sigma: float) -> None:
+    least = np.maximum(cloud.rounding, LEAST_NOISE * cloud.spacing)
+    np.minimum(cloud.noise, np.maximum(least, sigma), out=cloud.noise)
 
 
 def _read(trial: Segmentation, cell: int) -> _Reading | None:
@@ -111,7 +112,9 @@ def _read(trial: Segmentation, cell: int) -> _Reading | None:
         return None
     region, members, _ = grown
     trial.add(region, members)
-    return _Reading(scatter, coherence(trial.cloud, region.shape, members), math.sqrt(len(members)))
+    return _Reading(
+        scatter, scatter * mean_noise(sample), coherence(trial.cloud, region.shape, members), math.sqrt(len(members))
+    )
 
 
 def _following(region: Region) -> float:
