@@ -56,12 +56,13 @@ class Extraction:
         grown = self._connected(shape, self.segmentation.cloud.cell_of[seed].item(), least)
         return grown is not None and self.settle(grown)
 
-    def take_all(self, shape: Shape, seeds: Ints) -> None:
-        """A shape's support may be in several pieces, such as the tops of tables of one height."""
-        failures = 0
+    def take_all(self, shape: Shape, seeds: Ints) -> bool:
+        """Whether any piece became a region. A shape may have several, such as the tops of tables of one height."""
+        failures, before = 0, len(self.segmentation.regions)
         while len(seeds := seeds[self.open[seeds]]) and failures < _PATIENCE:
             failures = 0 if self.take(shape, seeds[0]) else failures + 1
             seeds = seeds[1:]
+        return len(self.segmentation.regions) > before
 
     def settle(self, grown: Grown) -> bool:
         """Close the points, and add their region if it is a real surface."""

@@ -12,7 +12,7 @@ _TOUCHING = np.ones((3, 3), bool)
 _MARGIN = 3  # empty pixels round the map
 _SHIFTS = 20
 _SADDLE = 0.85  # two modes are one object unless the density between them falls below this share of the lower
-_TURNS = np.radians(np.arange(0, 90, 0.5))
+_COARSE_TURNS, _FINE_TURNS = np.radians(np.arange(0, 90, 4)), np.radians(np.arange(-3, 3, 0.25))
 _OUTLINE_POINTS = 1000
 _STRAYS = 0.003  # the share of an object's points that may lie beyond each of its bounds
 
@@ -90,10 +90,18 @@ def _closest_rectangle(places: Floats) -> tuple[Floats, Floats, Floats]:
     The rectangle of least area would not do: round the two sides that one station sees, the diagonal's is as small.
     """
     few = places[:: len(places) // _OUTLINE_POINTS + 1]
-    cosines, sines = np.cos(_TURNS), np.sin(_TURNS)
-    frames = np.moveaxis(np.array([[cosines, sines], [-sines, cosines]]), -1, 0)
-    turned = frames @ few.T
-    lows, highs = np.quantile(turned, (_STRAYS, 1 - _STRAYS), axis=2, keepdims=True)
-    axes = frames[np.abs(np.minimum(turned - lows, highs - turned).min(axis=1)).mean(axis=1).argmin()]
+    axes = _frames(_closest_turn(few, _closest_turn(few, _COARSE_TURNS) + _FINE_TURNS))
     low, high = np.quantile(places @ axes.T, (_STRAYS, 1 - _STRAYS), axis=0)
     return (low + high) / 2 @ axes, axes, high - low
+
+
+def _closest_turn(places: Floats, turns: Floats) -> Floats:
+    turned = _frames(turns) @ places.T
+    lows, highs = np.quantile(turned, (_STRAYS, 1 - _STRAYS), axis=2, keepdims=True)
+    return turns[np.abs(np.minimum(turned - lows, highs - turned).min(axis=1)).mean(axis=1).argmin()]
+
+
+def _frames(turns: Floats) -> Floats:
+    """Rows x and y for each angle."""
+    cosines, sines = np.cos(turns), np.sin(turns)
+    return np.moveaxis(np.array([[cosines, sines], [-sines, cosines]]), (0, 1), (-2, -1))

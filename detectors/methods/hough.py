@@ -3,7 +3,6 @@
 Small faces are outvoted, or share a cluster with a neighbour, so the vote is repeated among the points that are left.
 """
 
-from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..fitting import refine
 from ..flooding import draw
 from ..grouping import members_by_label
 from ..regions import Segmentation
+from ..seeds import FEWEST_POINTS
 from ..shapes.shape import CYLINDER, PLANE, Shape
 from ..vectors import frame_about
 from .directions import Ball, principal_directions
@@ -26,8 +26,8 @@ _ROUNDS = 3
 _BALL = Ball(30)
 _OFFSET_STEP = 0.02  # of the plane's distance from the origin, in working units
 _AROUND = np.array(list(product((0, -1, 1), repeat=3)))  # a bin, then its neighbours
-_MOST_PLANES, _MOST_CLUSTERS = 1000, 100  # in one round
-_CYLINDERS = 8  # tried in one cluster
+_MOST_PLANES, _MOST_CYLINDERS = 1000, 80  # peaks tried in one round
+_POINTS_FOR_RETRY = 4000  # a cluster may lose one more vote for so many points: other voters can find another peak
 _VOTERS = 200
 _RADII = np.geomspace(0.02, 2, 48)  # as shares of the width of the voters' projection
 _CIRCLE_STEP = 0.15  # of the radius: the width of a bin of centres
@@ -98,25 +98,18 @@ def _plane_of(flats: Flats, voters: Ints) -> Shape:
 
 def _take_cylinders(extraction: Extraction, random: np.random.Generator) -> None:
     """Each connected cluster votes alone, or a thin pipe's peak would drown in the votes of the whole scene."""
-    cloud = extraction.segmentation.cloud
-    for cluster in extraction.clusters()[:_MOST_CLUSTERS]:
-        for left in _shrinking(extraction, cluster):
-            voters = np.sort(random.choice(left, min(len(left), _VOTERS), replace=False))
-            shape, agreeing = _cylinder_peak(cloud, voters)
-            if len(agreeing) >= 8:
-                extraction.take_all(
-                    refine(shape, draw(cloud, agreeing, _VOTERS), 8)[0], agreeing[:: len(agreeing) // 4]
-                )
-
-
-def _shrinking(extraction: Extraction, cluster: Ints) -> Iterator[Ints]:
-    """The cluster's open points, again and again while the votes go on closing some."""
-    for _ in range(_CYLINDERS):
-        yield cluster
-        left = cluster[extraction.open[cluster]]
-        if not 20 <= len(left) < len(cluster):
-            return
-        cluster = left
+    cloud, votes = extraction.segmentation.cloud, 0
+    for cluster in extraction.clusters():
+        left, failures = cluster, 0
+        while len(left) >= 2 * FEWEST_POINTS and failures < 1 + len(left) // _POINTS_FOR_RETRY:
+            if (votes := votes + 1) > _MOST_CYLINDERS:
+                return
+            shape, agreeing = _cylinder_peak(cloud, np.sort(random.choice(left, min(len(left), _VOTERS), False)))
+            if len(agreeing) >= FEWEST_POINTS:
+                shape = refine(shape, draw(cloud, agreeing, _VOTERS), 8)[0]
+                extraction.take_all(shape, agreeing[:: len(agreeing) // 4])
+            failures += bool(extraction.open[left].all())
+            left = left[extraction.open[left]]
 
 
 def _cylinder_peak(cloud: Cloud, voters: Ints) -> tuple[Shape, Ints]:

@@ -16,7 +16,8 @@ from .extraction import Extraction
 _BALL = Ball(15)
 _PARALLEL, _SQUARE = math.cos(math.radians(8)), math.sin(math.radians(8))
 _ROUNDS = 2  # the second parts the directions and distances that a large plane drew together
-_MOST_DIRECTIONS, _MOST_LAYERS = 150, 60
+_MOST_DIRECTIONS = 150
+_PATIENCE = 4  # fruitless distances in a row, after which the thinner ones are not tried
 _SHIFTS = 3
 
 
@@ -65,10 +66,8 @@ def _frame_on(first: Floats, normals: Floats) -> Floats:
 
 def _take_layers(extraction: Extraction, direction: Floats, seeds: Ints) -> None:
     """Cluster the seeds' distances along the direction, densest first, and take the plane of each cluster."""
-    cloud = extraction.segmentation.cloud
-    for _ in range(_MOST_LAYERS):
-        if not len(seeds := seeds[extraction.open[seeds]]):
-            return
+    cloud, failures = extraction.segmentation.cloud, 0
+    while len(seeds := seeds[extraction.open[seeds]]) and failures < _PATIENCE:
         cells = cloud.cell_of[seeds]
         distances, widths = cloud.points[seeds] @ direction, extraction.band * cloud.noise[cells]
         ordered = np.sort(distances)
@@ -76,5 +75,5 @@ def _take_layers(extraction: Extraction, direction: Floats, seeds: Ints) -> None
         inside = np.abs(distances - distances[densest]) <= widths[densest]
         origin = cloud.points[seeds[densest]]
         shape = Shape(tuple(origin.tolist()), tuple(direction.tolist()), 0.0, 0.0, PLANE)
-        extraction.take_all(shape, seeds[inside])
+        failures = 0 if extraction.take_all(shape, seeds[inside]) else failures + 1
         seeds = seeds[~inside]
