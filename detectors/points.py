@@ -34,7 +34,7 @@ def detect_in_points(
     prepared = prepare(points, rows, viewpoint)
     cloud, size, tolerance = prepared.cloud, prepared.placement.size, options["tolerance"]
     order = flattest_first(cloud)
-    segmentation = Segmentation(cloud, survey(cloud, order))
+    segmentation = Segmentation(cloud, survey(cloud, order), size)
     noise = float(np.median(cloud.noise)) * segmentation.trust.scatter * size
     if tolerance:
         _search_within(segmentation, tolerance / size)

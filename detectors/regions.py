@@ -65,6 +65,7 @@ class Segmentation:
 
     cloud: Cloud
     trust: Trust
+    size: float = 1.0  # one working unit in the input's, for the lengths among the options
     regions: list[Region] = field(default_factory=list)
     finished: bool = False  # no move would change it
     claims: Claims = field(init=False)
