@@ -12,7 +12,7 @@ from typing import Any
 from .errors import PrimitivaError
 
 KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
-METHODS = ("auto", "ransac", "hough", "normals", "growing", "segments", "occupancy")
+METHODS = ("auto", "ransac", "hough", "normals", "growing", "hierarchy", "lloyd", "segments", "occupancy")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 
@@ -91,7 +91,13 @@ DETECT = (
     ),
     Option("method", str, "auto", "Choose how surfaces are found", choices=METHODS),
     Option("kinds", str, KINDS, "Look for these kinds of surface only", choices=KINDS, many=True),
-    Option("count", int, None, "Keep at most this many primitives; 0 or unset keeps all", minimum=0),
+    Option(
+        "count",
+        int,
+        None,
+        "Approximate the whole surface by at most this many primitives; 0 or unset keeps those that are found",
+        minimum=0,
+    ),
     Option("min_size", float, None, "Leave out primitives whose longest side is shorter", unit="length", minimum=0),
     Option("min_radius", float, None, "Allow no smaller radius", unit="length", minimum=0),
     Option("max_radius", float, None, "Allow no larger radius; 0 or unset allows any", unit="length", minimum=0),
