@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from .blender import suffixes as blender_suffixes
 from .detectors.model import Model, arrays_path
+from .detectors.relations.sampling import unbuilt_tree
 from .errors import PrimitivaError
 from .files import replacing
 from .formats import arrays, readers
@@ -70,7 +71,9 @@ def detect(
     model = pipeline.detect(
         capture.points, capture.faces, capture.normals, capture.viewpoint, settings, progress or silent
     )
-    return replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
+    model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
+    model.tree = unbuilt_tree(model, capture.points, capture.faces)
+    return model.at(settings["count"]) if settings["count"] else model
 
 
 def checked_capture(

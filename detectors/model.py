@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
@@ -12,9 +13,13 @@ from numpy.typing import NDArray
 
 from ..errors import PrimitivaError
 from ..files import replacing
+from ..options import Option
+from ..progress import Progress, silent
 
 FORMAT = "primitiva"
 VERSION = 1
+_TREE = "tree_"  # starts the names of the tree's arrays in the .npz
+_COUNT = Option("count", int, None, "The number of primitives", minimum=1)
 
 
 @dataclass
@@ -68,6 +73,32 @@ class Primitive:
 
 
 @dataclass
+class MergeTree:
+    """How a detection's primitives, the leaves, merge two at a time until one is left.
+
+    Until it is built it has no merges, but the points to find them from.
+    """
+
+    nodes: list[Primitive]  # the leaves, then the result of each merge, which has the id of its heavier part
+    labels: NDArray[np.int32]  # the leaf of each input point or face, or -1
+    merges: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 2), np.int32))  # indices into `nodes`
+    points: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 3)))
+    owners: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))  # the leaf of each of `points`
+    areas: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))  # of the leaves
+
+    @property
+    def leaf_count(self) -> int:
+        return len(self.nodes) - len(self.merges)
+
+    def nodes_as_text(self) -> str:
+        return json.dumps([node.to_dict() for node in self.nodes], allow_nan=False)
+
+    @staticmethod
+    def nodes_from_text(text: str | bytes) -> list[Primitive]:
+        return [Primitive.from_dict(node) for node in json.loads(text)]
+
+
+@dataclass
 class Model:
     """Primitives, largest support first, and the label of each input point or face."""
 
@@ -83,10 +114,30 @@ class Model:
     warnings: list[str] = field(default_factory=list)  # among them the reason for an empty result
     relations: list[dict[str, Any]] = field(default_factory=list)
     groups: list[dict[str, Any]] = field(default_factory=list)
+    tree: MergeTree | None = field(default=None, repr=False, compare=False)  # shared by all levels of a detection
+
+    def at(self, count: int) -> "Model":
+        """The same detection as `count` primitives, or as all that were found if they are fewer."""
+        from .relations.levels import model_at
+
+        if not (count := _COUNT.checked(count)):
+            raise PrimitivaError("count must be given")
+        if self.tree is None:
+            raise PrimitivaError("This result has no merge tree; a saved one has it in the .npz beside it")
+        if count < self.tree.leaf_count:
+            self.build_tree()
+        return model_at(self, self.tree, count)
+
+    def build_tree(self, progress: Progress = silent) -> None:
+        """Do now what `at` would do on first need. Afterwards it needs no numba."""
+        if self.tree and len(self.tree.points):
+            from .relations.building import build
+
+            build(self.tree, self.options, progress)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result format: everything but the labels."""
-        rest = {name: value for name, value in vars(self).items() if name not in ("primitives", "labels")}
+        """The result format: everything but the labels and the tree."""
+        rest = {name: value for name, value in vars(self).items() if name not in ("primitives", "labels", "tree")}
         return {"format": FORMAT, "version": VERSION, **rest, "primitives": [p.to_dict() for p in self.primitives]}
 
     @classmethod
@@ -95,10 +146,18 @@ class Model:
         return cls([Primitive.from_dict(one) for one in data["primitives"]], labels, **rest)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the JSON file, and the labels beside it, with `.npz` added to its name."""
+        """Write the JSON file, and the labels and the tree beside it, with `.npz` added to its name."""
         with replacing(Path(path)) as text, replacing(arrays_path(path)) as arrays:
             text.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
-            np.savez_compressed(arrays, labels=self.labels)
+            np.savez_compressed(arrays, labels=self.labels, **self._tree_arrays())
+
+    def _tree_arrays(self) -> dict[str, Any]:
+        if self.tree is None:
+            return {}
+        arrays = vars(self.tree) | {"nodes": np.frombuffer(self.tree.nodes_as_text().encode(), np.uint8)}
+        if np.array_equal(self.tree.labels, self.labels):
+            del arrays["labels"]
+        return {_TREE + name: array for name, array in arrays.items()}
 
 
 def arrays_path(path: str | PathLike[str]) -> Path:
@@ -106,19 +165,36 @@ def arrays_path(path: str | PathLike[str]) -> Path:
     return Path(f"{Path(path)}.npz")
 
 
+def _stored_tree(arrays: Mapping[str, Any], labels: NDArray[np.int32]) -> MergeTree | None:
+    stored = {name.removeprefix(_TREE): arrays[name] for name in arrays if name.startswith(_TREE)}
+    if not stored:
+        return None
+    tree = MergeTree(**{"labels": labels, **stored, "nodes": MergeTree.nodes_from_text(stored["nodes"].tobytes())})
+    leaves = np.arange(tree.leaf_count)
+    if len(tree.points):  # kernels trust these to agree
+        whole = np.array_equal(np.unique(tree.owners), leaves) and tree.points.shape == (len(tree.owners), 3)
+        whole = whole and tree.areas.shape == leaves.shape
+    else:
+        whole = np.array_equal(np.sort(tree.merges, axis=None), np.arange(2 * len(leaves) - 2))
+    if not whole or tree.labels.max(initial=-1) >= len(leaves):
+        raise ValueError("its merge tree does not fit together")
+    return tree
+
+
 def load(path: str | PathLike[str]) -> Model:
-    """Read what `Model.save` wrote. Without the `.npz` beside it, the labels are empty."""
+    """Read what `Model.save` wrote. Without the `.npz` beside it, the labels are empty and there is no tree."""
     try:
         data = json.loads(Path(path).read_bytes())
         if data["format"] != FORMAT:
             raise PrimitivaError(f"{path} is not a Primitiva result")
         if data["version"] > VERSION:
             raise PrimitivaError(f"{path} has format version {data['version']}, which needs a newer Primitiva")
-        labels = np.empty(0, np.int32)
+        model = Model.from_dict(data, np.empty(0, np.int32))
         if arrays_path(path).exists():
             with arrays_path(path).open("rb") as stream, np.load(stream) as arrays:
-                labels = arrays["labels"]
-        return Model.from_dict(data, labels)
+                model.labels = arrays["labels"]
+                model.tree = _stored_tree(arrays, model.labels)
+        return model
     except OSError as error:
         raise PrimitivaError(f"Cannot read {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:

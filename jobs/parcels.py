@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..detectors.model import Extent, Model, Primitive
+from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
 from .job import Job
 
-_RECORDS = {record.__name__: record for record in (Capture, Extent, Job, Model, Primitive)}
+_RECORDS = {record.__name__: record for record in (Capture, Extent, Job, MergeTree, Model, Primitive)}
 _CONTENTS = "contents.json"
 
 
