@@ -10,6 +10,7 @@ import numpy as np
 from ..progress import Progress
 from .arrays import Floats, Ints
 from .cloud import Prepared, prepare
+from .covering import cover_cells
 from .finishing import improve
 from .flooding import INLIER_SIGMAS
 from .grouping import translate
@@ -44,6 +45,8 @@ def detect_in_points(
     progress(0.7, "Refining")
     improve(segmentation)
     found = len(segmentation.regions)
+    if options["count"]:
+        cover_cells(segmentation, options, lambda _, stage: progress(0.8, stage))
     primitives = _report_all(segmentation, prepared, _outward(prepared, points, normals, viewpoint), options)
 
     progress(0.9, "Labelling")
@@ -87,9 +90,8 @@ def _report_all(
         primitive, longest_side = report(segmentation, region, members, prepared.placement, outward)
         if longest_side >= (options["min_size"] or 0) and limits.allow(region.shape):
             allowed[label] = primitive
-    kept = set(sorted(allowed, key=lambda label: -allowed[label].support)[: options["count"] or None])
-    segmentation.keep([label in kept for label in range(len(segmentation.regions))])
-    return [allowed[label] for label in sorted(kept)]
+    segmentation.keep([label in allowed for label in range(len(segmentation.regions))])
+    return list(allowed.values())
 
 
 def _labelled(segmentation: Segmentation, prepared: Prepared, points: Floats, primitives: list[Primitive]) -> Model:

@@ -73,7 +73,7 @@ def split_creases(segmentation: Segmentation) -> None:
     cloud = segmentation.cloud
     for label, members in enumerate(segmentation.members()):
         region = segmentation.regions[label]
-        if region.shape.kind == PLANE or region.scatter < 0.5 or len(members) < 4 * FEWEST_POINTS:
+        if region.settled or region.shape.kind == PLANE or region.scatter < 0.5 or len(members) < 4 * FEWEST_POINTS:
             continue
         sample = draw(cloud, members, 400)
         if thinness(sample, region.scatter) > _TOO_THIN:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...progress import Progress
 from ..arrays import Floats, Ints
+from ..covering import cover_faces
 from ..model import Model
 from . import tessellation
 from .finishing import finish
@@ -32,5 +33,7 @@ def detect_in_mesh(points: Floats, faces: Ints, options: dict[str, Any], progres
     else:
         return detect_on_samples(mesh, options, progress)
     labels, shapes = propose(mesh, options, lambda share, stage: progress(0.1 + 0.7 * share, stage))
+    if options["count"]:
+        labels, shapes = cover_faces(mesh, labels, shapes, options, lambda _, stage: progress(0.8, stage))
     progress(0.8, "Refining")
     return finish(mesh, labels, shapes, options)

@@ -34,12 +34,12 @@ class _Report(NamedTuple):
 
 
 def finish(mesh: Mesh, labels: Ints, shapes: list[Shape], options: dict[str, Any]) -> Model:
-    """Refit, limit and report each region. With a `count`, none is too rough, and the largest are kept."""
+    """Refit, limit and report each region. With a `count`, none is too rough."""
     labels, reports = np.ascontiguousarray(labels, np.int32), []
     for label, (shape, faces) in enumerate(zip(shapes, members_by_label(labels, len(shapes)), strict=True)):
         if (area := mesh.areas[faces].sum()) and (primitive := _report(mesh, labels, faces, shape, options)):
             reports.append(_Report(primitive, label, area))
-    kept = sorted(reports, key=lambda report: -report.area)[: options["count"] or None]
+    kept = sorted(reports, key=lambda report: -report.area)
     places = np.full(len(shapes) + 1, -1, np.int32)
     places[[report.label for report in kept]] = np.arange(len(kept))
     model = on_input_faces(mesh, [report.primitive for report in kept], places[labels])
