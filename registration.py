@@ -11,6 +11,7 @@ from pathlib import Path
 
 import bpy
 
+from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
 from .operators.properties import SETTINGS, PrimitivaSettings
@@ -19,7 +20,14 @@ from .operators.status import stop_watching
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.primitive import PRIMITIVA_PT_primitive
 
-CLASSES = (PrimitivaSettings, PRIMITIVA_OT_detect, PRIMITIVA_PT_detect, PRIMITIVA_PT_options, PRIMITIVA_PT_primitive)
+CLASSES = (
+    PrimitivaSettings,
+    PrimitivaDetail,
+    PRIMITIVA_OT_detect,
+    PRIMITIVA_PT_detect,
+    PRIMITIVA_PT_options,
+    PRIMITIVA_PT_primitive,
+)
 _CACHE_VARIABLE = "PRIMITIVA_CACHE"
 
 _reversals = ExitStack()  # each step of `register` leaves its own reversal here
@@ -32,8 +40,9 @@ def register() -> None:
         for cls in CLASSES:
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        setattr(bpy.types.Scene, SETTINGS, bpy.props.PointerProperty(type=PrimitivaSettings))
-        stack.callback(delattr, bpy.types.Scene, SETTINGS)
+        for name, group in ((SETTINGS, PrimitivaSettings), (DETAIL, PrimitivaDetail)):
+            setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))
+            stack.callback(delattr, bpy.types.Scene, name)
         for event, handler in HANDLERS.items():
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)

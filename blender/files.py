@@ -6,6 +6,7 @@ preferences cannot let a file run its scripts, and a broken file that crashes Bl
 
 import sys
 from contextlib import closing
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,6 +39,10 @@ def read_capture(path: Path) -> Capture:
 def write(model: Model, capture: Capture | None, path: Path, name: str) -> None:
     """Write a result in the format of the suffix. A .blend and a preview also show `capture`, whose name is `name`."""
     path = Path(path)
+    if path.suffix.lower() == ".blend":
+        model.build_tree()  # here, where the kernels are already loaded
+    else:
+        model = replace(model, tree=None)
     with replacing(path) as scratch:
         arguments = {"model": model, "capture": capture, "path": str(scratch.absolute()), "name": name}
         try:

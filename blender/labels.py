@@ -1,11 +1,14 @@
 """Which primitive each point or face belongs to, as attributes: on the source, or on a copy of it."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 from bpy.types import Mesh, Object, PointCloud
 from numpy.typing import NDArray
 
-from ..detectors.model import Model
+from ..detectors.model import MergeTree, Model, Primitive
+from ..detectors.relations.levels import level
 from ..formats.capture import Capture
 from . import arrays, palette, records
 from .capture import keeps_topology
@@ -13,6 +16,7 @@ from .dots import LABEL, add_dots
 from .placement import origin_of
 
 COLOR = "primitiva_color"
+LEAF = "primitiva_leaf"  # the label at full detail, from which that at any other follows
 MOST_DOTS = 300_000  # enough to look solid, and few enough for any graphics card
 _DOT_SPACINGS = 0.45  # a dot's radius, in distances between neighbours
 _SMALLEST_DOT = 1 / 800  # of the cloud's size: about a pixel, with all of it in view
@@ -28,10 +32,20 @@ def can_hold_labels(source: Object) -> bool:
 
 
 def label_source(source: Object, model: Model, capture: Capture) -> None:
-    labels = model.labels
-    if capture.polygons is not None:
-        labels = _by_polygon(labels, capture.polygons)
-    _paint(source.data, model, labels)
+    polygons = capture.polygons
+    _label(source.data, model, lambda labels: labels if polygons is None else _by_polygon(labels, polygons))
+
+
+def tree_of(model: Model) -> MergeTree | None:
+    """The model's tree, if that has other levels, and the model has not been changed since it was cut from it."""
+    tree = model.tree
+    return tree if tree and len(tree.merges) and level(tree, len(model.primitives))[0] == model.primitives else None
+
+
+def repaint(data: Mesh | PointCloud, primitives: list[Primitive], places: NDArray[np.int32]) -> None:
+    """Label and colour for another level, where `places` gives each leaf's place among the primitives."""
+    if LEAF in data.attributes:
+        _paint(data, primitives, places.take(arrays.read_attribute(data, LEAF), mode="wrap"))
 
 
 def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Object:
@@ -45,7 +59,7 @@ def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Obj
     else:
         arrays.Polygons.of_triangles(np.nan_to_num(capture.points - origin_of(root)), capture.faces).fill(mesh)
         mesh.shade_flat()
-        _paint(mesh, model, model.labels)
+        _label(mesh, model, lambda labels: labels)
     return obj
 
 
@@ -74,11 +88,26 @@ def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArr
     return by_polygon
 
 
-def _paint(data: Mesh | PointCloud, model: Model, labels: NDArray[np.int32]) -> None:
+def _label(data: Mesh | PointCloud, model: Model, own: Callable[[NDArray[np.int32]], NDArray[np.int32]]) -> None:
+    """`own` takes labels of the input to those of the data's points or faces."""
+    if tree := tree_of(model):
+        arrays.write_attribute(data, LEAF, "INT", _domain(data), own(tree.labels))
+        repaint(data, *level(tree, len(model.primitives)))
+    else:
+        if LEAF in data.attributes:
+            data.attributes.remove(data.attributes[LEAF])
+        _paint(data, model.primitives, own(model.labels))
+
+
+def _domain(data: Mesh | PointCloud) -> str:
+    return "FACE" if isinstance(data, Mesh) and len(data.polygons) > 0 else "POINT"
+
+
+def _paint(data: Mesh | PointCloud, primitives: list[Primitive], labels: NDArray[np.int32]) -> None:
     # The attribute holds ids, which outlast the deleting of a primitive. A label of -1 takes the last.
-    ids = np.array([*(primitive.id for primitive in model.primitives), -1], np.int32)
-    has_faces = isinstance(data, Mesh) and len(data.polygons) > 0
-    arrays.write_attribute(data, LABEL, "INT", "FACE" if has_faces else "POINT", ids[labels])
+    ids = np.array([*(primitive.id for primitive in primitives), -1], np.int32)
+    has_faces = _domain(data) == "FACE"
+    arrays.write_attribute(data, LABEL, "INT", _domain(data), ids.take(labels))
     if has_faces:  # the viewport shows no colours that are stored on faces
         labels = np.repeat(labels, arrays.Polygons.of_mesh(data).sizes)
     colors = _RGBA[palette.color_index(ids)].take(labels, axis=0)
@@ -92,7 +121,7 @@ def _fill_with_cloud(obj: Object, model: Model, capture: Capture, origin: NDArra
     rows = thinned_rows(capture.points, most)
     points = capture.points.take(rows, axis=0) - origin
     arrays.Polygons.of_triangles(points).fill(obj.data)
-    _paint(obj.data, model, model.labels[rows])
+    _label(obj.data, model, lambda labels: labels[rows])
     spacing = model.spacing * max(1.0, len(capture.points) / max(most, 1)) ** 0.5
     add_dots(obj, max(_DOT_SPACINGS * spacing, _SMALLEST_DOT * _size(points)))
 

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..detectors.model import Primitive
+from ..errors import PrimitivaError
 from . import curved, palette, planes, records
 from .frames import kept, kept_axes, matrix_within, set_frame
 from .inputs import our_modifier
@@ -56,6 +57,15 @@ def read_primitive(obj: Object, root: Object) -> Primitive | None:
     if modifier and fitted.kind != "plane":
         return curved.read(modifier, fitted, origin, axes)
     return planes.read(obj.data, fitted, origin, axes)
+
+
+def is_unedited(obj: Object, root: Object) -> bool:
+    added = obj.animation_data or obj.constraints or len(obj.modifiers) > bool(our_modifier(obj))
+    recolored = any(records.role_of(slot.material) != "material" for slot in obj.material_slots)
+    try:
+        return not added and not recolored and read_primitive(obj, root) == fitted_primitive(obj)
+    except PrimitivaError:  # edited out of its kind
+        return False
 
 
 def _color(obj: Object, mesh: Mesh, primitive_id: int) -> None:

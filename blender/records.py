@@ -32,6 +32,11 @@ def update(block: ID, **values: Any) -> None:
             block[KEY][name] = given
 
 
+def unmark(block: ID) -> None:
+    """Make a data-block the user's own."""
+    del block[KEY]
+
+
 def role_of(block: ID | None) -> Role | None:
     record = None if block is None else block.get(KEY)
     return record.get("role") if hasattr(record, "get") else None

@@ -10,14 +10,12 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Object
 
-from ..detectors.model import Model, Primitive
-from ..errors import PrimitivaError
+from ..detectors.model import MergeTree, Model, Primitive
 from ..formats.capture import Capture
 from . import labels, records, snapshots
 from .arrays import require_stored
-from .inputs import our_modifier
 from .placement import choose_origin, place_root
-from .primitives import fitted_primitive, new_object, object_name, read_primitive
+from .primitives import is_unedited, new_object, object_name, read_primitive
 
 
 def build_result(model: Model, name: str, capture: Capture | None = None, source: Object | None = None) -> Object:
@@ -26,6 +24,7 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
     `capture` is what the model was found in, and is shown coloured by primitive. `source` is the object that was
     captured: it gets the labels if it can, and its earlier result gives way.
     """
+    model.build_tree()
     scene = bpy.context.scene
     earlier = records.result_of(source, scene) if source else None
     labelled = source if source and labels.can_hold_labels(source) else None
@@ -63,6 +62,14 @@ def read_result(root: Object) -> Model:
     return replace(model, primitives=primitives)
 
 
+def stored_tree(root: Object) -> MergeTree | None:
+    """The merge tree as it was detected. Its labels are not read; they are an attribute of the labelled objects."""
+    if not records.value(root, "leaves"):
+        return None
+    merges = np.array(records.value(root, "merges"), np.int32).reshape(-1, 2)
+    return MergeTree(MergeTree.nodes_from_text(records.value(root, "nodes")), np.empty(0, np.int32), merges)
+
+
 def primitive_objects(root: Object) -> list[Object]:
     """The objects of a result's primitives, in the order of its model. Duplicates follow their originals."""
     objects = [obj for obj in root.children_recursive if records.role_of(obj) == "primitive"]
@@ -91,6 +98,8 @@ def _new_root(model: Model, capture: Capture | None, source: Object | None) -> O
     places = np.reshape([primitive.extent.origin for primitive in model.primitives], (-1, 3))
     origin = choose_origin(capture.points if capture and not len(places) else places, model.units).tolist()
     records.mark(root, "root", summary=summary, origin=origin, count=len(model.primitives))
+    if tree := labels.tree_of(model):
+        records.update(root, leaves=tree.leaf_count, nodes=tree.nodes_as_text(), merges=tree.merges.ravel().tolist())
     place_root(root, model, bpy.context.scene, over_source=source is not None)
     root.empty_display_size = max(10 * model.spacing, 1e-4)
     return root
@@ -151,13 +160,4 @@ def _is_as_built(root: Object) -> bool:
     if not all(records.role_of(child) for child in root.children_recursive):
         return False
     objects = primitive_objects(root)
-    try:
-        return len(objects) == records.value(root, "count") and all(_is_unedited(obj, root) for obj in objects)
-    except PrimitivaError:  # edited out of its kind
-        return False
-
-
-def _is_unedited(obj: Object, root: Object) -> bool:
-    added = obj.animation_data or obj.constraints or len(obj.modifiers) > bool(our_modifier(obj))
-    recolored = any(records.role_of(slot.material) != "material" for slot in obj.material_slots)
-    return not added and not recolored and read_primitive(obj, root) == fitted_primitive(obj)
+    return len(objects) == records.value(root, "count") and all(is_unedited(obj, root) for obj in objects)

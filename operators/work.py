@@ -14,7 +14,9 @@ from ..progress import Progress
 
 def detect(capture: Capture, options: dict[str, Any], progress: Progress) -> Model:
     require_numba()
-    return api.detect(capture, progress=progress, **options)
+    model = api.detect(capture, progress=progress, **options)
+    model.build_tree(lambda _, stage: progress(1.0, stage))  # the Detail slider runs in Blender, without numba
+    return model
 
 
 @cache

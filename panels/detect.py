@@ -4,8 +4,9 @@ from bpy.types import Context, Object, UILayout
 
 from ..blender import records
 from ..blender.units import length_text
+from ..operators.detail import DETAIL, active_result
 from ..operators.detect import PRIMITIVA_OT_detect, draw_options
-from ..operators.job_operator import active_source, obstacle
+from ..operators.job_operator import obstacle
 from ..operators.properties import settings_of
 from .sidebar import SidebarPanel, fact, paragraph
 
@@ -20,8 +21,7 @@ class PRIMITIVA_PT_detect(SidebarPanel):
         button.scale_y = 1.6
         button.operator(PRIMITIVA_OT_detect.bl_idname, text="Detect", icon="MESH_CYLINDER")
         layout.prop(settings, "tolerance")
-        source = active_source(context)
-        root = source and (records.result_of(source, context.scene) or records.root_of(source))
+        root = active_result(context)
         if reason := obstacle(context):
             paragraph(layout, context, reason, "INFO")
         elif not root and not settings.tolerance:
@@ -44,7 +44,13 @@ def _draw_result(layout: UILayout, context: Context, root: Object) -> None:
     column = layout.column(align=True)
     given = summary["options"].get("tolerance")
     fact(column, "Used" if given else "Chosen", length_text(summary["tolerance"] * root.scale.x, context.scene))
-    fact(column, "Primitives", str(records.value(root, "count")))
+    if records.value(root, "leaves"):
+        column = layout.column(align=True)
+        column.enabled = context.mode == "OBJECT"
+        column.prop(getattr(context.scene, DETAIL), "share")
+        column.prop(getattr(context.scene, DETAIL), "count")
+    else:
+        fact(column, "Primitives", str(records.value(root, "count")))
     for warning in summary["warnings"]:
         paragraph(layout, context, warning, "ERROR")
     if copy := records.value(root, "copy"):
