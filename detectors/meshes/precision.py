@@ -37,5 +37,6 @@ def jitter(vertices: Floats, faces: Ints, twins: Ints) -> float:
     right = vertices[faces[twins[edges] // 3, (twins[edges] + 2) % 3]]
     sides = [np.cross(b - a, c - a) for a, b, c in combinations((start, end, left, right), 3)]
     heights = np.abs((sides[0] * (right - start)).sum(axis=1)) / (np.linalg.norm(sides, axis=2).max(axis=0) + TINY)
-    flat, bent = np.quantile(heights, (0.2, 0.85)).tolist()
+    flattest, flat, bent = np.quantile(heights, (0.02, 0.2, 0.85)).tolist()
+    flat = min(flat, 15 * flattest)  # noise spreads evenly up from zero, and leaves hardly a pair exactly flat
     return 2 * flat if 2 * flat < COARSEST and bent > 10 * flat else 0.0

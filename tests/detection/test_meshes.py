@@ -162,3 +162,11 @@ def test_an_exported_pipe_is_found_again(rng, tmp_path):
     (again,) = primitiva.detect(tmp_path / "pipe.glb").primitives
     assert again.kind == "cylinder"
     assert again.parameters["radius"] == pytest.approx(first.primitives[0].parameters["radius"], rel=1e-5)
+
+
+def test_the_slight_bends_of_a_fine_tessellation_are_not_taken_for_noise():
+    ball = trimesh.creation.icosphere(4, radius=3)
+    vertices, faces = joined(plate(), (ball.vertices + (0, 0, 20), ball.faces))
+    model = detect((vertices, faces))
+    assert census(model) == PLATE | {"sphere": 1}
+    assert max(primitive.tolerance for primitive in model.primitives) < 1e-4
