@@ -165,8 +165,7 @@ def test_an_exported_pipe_is_found_again(rng, tmp_path):
 
 
 def test_the_slight_bends_of_a_fine_tessellation_are_not_taken_for_noise():
-    ball = trimesh.creation.icosphere(4, radius=3)
-    vertices, faces = joined(plate(), (ball.vertices + (0, 0, 20), ball.faces))
-    model = detect((vertices, faces))
-    assert census(model) == PLATE | {"sphere": 1}
+    fine, coarse = trimesh.creation.icosphere(3, radius=0.2), trimesh.creation.icosphere(2, radius=10)
+    model = detect(joined(plate(), (fine.vertices + (0, 0, 9), fine.faces), (coarse.vertices - 11, coarse.faces)))
+    assert census(model) == PLATE | {"sphere": 2}
     assert max(primitive.tolerance for primitive in model.primitives) < 1e-4
