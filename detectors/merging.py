@@ -56,13 +56,14 @@ def _across_silhouettes(segmentation: Segmentation, members: list[Ints]) -> list
     samples = [draw(segmentation.cloud, members[label], 32) for label in curved]
     centers = np.array([centroid(sample) for sample in samples])
     facings = np.array([_mean_normal(shape, sample) for shape, sample in zip(shapes, samples, strict=True)])
-    radii, sizes = (
-        np.array([tightest_radius(shape) for shape in shapes]),
-        np.array([len(members[one]) for one in curved]),
-    )
-    alike = (np.abs(np.log(radii[:, None] / radii)) < 0.35) & (np.abs(np.log(sizes[:, None] / sizes)) < 2.3)
-    close = np.linalg.norm(centers[:, None] - centers, axis=2) < 2.5 * radii
-    return [(curved[a], curved[b]) for a, b in np.argwhere(np.triu(alike & close & (facings @ facings.T < -0.3)))]
+    radii = np.array([tightest_radius(shape) for shape in shapes])
+    sizes = np.array([len(members[label]) for label in curved])
+    pairs = []
+    for a in np.flatnonzero(np.linalg.norm(facings, axis=1) > 0.3):  # a shape seen all round has no other side
+        close = np.linalg.norm(centers[:a] - centers[a], axis=1) < 2.5 * np.minimum(radii[:a], radii[a])
+        opposed = (facings[:a] @ facings[a] < -0.3) & (sizes[:a] < 10 * sizes[a]) & (sizes[a] < 10 * sizes[:a])
+        pairs += [(curved[b], curved[a]) for b in np.flatnonzero(close & opposed)]
+    return pairs
 
 
 @lean_kernel

@@ -58,9 +58,7 @@ def _is_orderly(segmentation: Segmentation, region: Region, members: Ints) -> bo
 
 def _least_thinness(roughness: float, count: int) -> float:
     """The worse a region fits beside the scan's other surfaces, the thinner it must be to count as one."""
-    if roughness > 3.4:
-        return _FLAT
-    return 12.0 if roughness > 1.6 and count < 1200 else 0.0
+    return 12.0 if roughness > (1.6 if count < 1200 else 3.4) else 0.0
 
 
 def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
