@@ -39,9 +39,11 @@ def explains(
     count = sample.shape[1]
     if misfit(plain, sample, scatter) - misfit(fitted, sample, scatter) <= price:
         return True
-    deep = depth * scatter
+    deep, most_turn = depth * scatter, 2 + 2 * warp
+    if plain.kind == PLANE != fitted.kind:  # a shallow curve that fits roughly is a wall with things on it
+        most_turn += 1.75 * warp * min(max(scatter - 1, 0), 2)
     return (
-        turn_between(plain, fitted, sample) <= 2 + 2 * warp
+        turn_between(plain, fitted, sample) <= most_turn
         and misfit(plain, sample, deep) - misfit(fitted, sample, deep) <= count
     )
 

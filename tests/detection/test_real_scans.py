@@ -32,7 +32,9 @@ def test_cans_are_cylinders(data):
 
 
 def test_a_room_has_a_floor_a_ceiling_and_walls(data):
-    planes = [one for one in detect(data, "room_scan1.pcd").primitives if one.kind == "plane"]
+    model = detect(data, "room_scan1.pcd")
+    assert max(radii(model, 500), default=0) < 2  # no wall is taken for a curve
+    planes = [one for one in model.primitives if one.kind == "plane"]
     ceiling, floor = [one.parameters for one in planes if abs(one.parameters["normal"][2]) > 0.99][:2]
     assert abs(np.subtract(ceiling["point"], floor["point"]) @ floor["normal"]) == pytest.approx(2.95, abs=0.02)
     assert sum(abs(one.parameters["normal"][2]) < 0.1 and one.support > 700 for one in planes) >= 4
