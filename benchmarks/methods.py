@@ -21,9 +21,9 @@ MEASURES = ("F1", "Explained", "RMS error", "Hausdorff", "Count", "Seconds")
 
 def measures(cloud: Cloud, method: str) -> list[float]:
     """The `MEASURES`: the error in noise sigmas, the distance in percent of the diagonal, the count over the true."""
-    start = time.perf_counter()
-    model = primitiva.detect(cloud.points, method=method)
-    trial = measure(model, primitiva.Capture(cloud.points), time.perf_counter() - start)
+    start = time.process_time()  # of one thread, which other work on the machine hardly changes
+    model = primitiva.detect(cloud.points, method=method, threads=1)
+    trial = measure(model, primitiva.Capture(cloud.points), time.process_time() - start)
     judged = score(cloud, model.to_dict()["primitives"], model.labels)
     rms_error, hausdorff = np.array([trial.rms_error, trial.hausdorff], float)
     return [
