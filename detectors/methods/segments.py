@@ -18,7 +18,8 @@ from .extraction import Extraction
 
 _SUPPORT_SHARE = 0.02  # of the cloud: the least that a supporting plane holds
 _SUPPORT_TRIALS = 100
-_DEPTH = 6  # how often clusters are divided
+_PASSES = 2  # the second opens again what a poor candidate has closed
+_DEPTH = 3  # how often clusters are divided in a pass
 _BUDGET = 400  # trials at one depth, which the largest clusters get first
 _SAMPLE_POINTS = 256
 
@@ -29,11 +30,12 @@ def propose(segmentation: Segmentation, order: Ints, options: dict[str, Any], pr
     supports = Extraction(segmentation, retype=False)
     everything = supports.open_points()
     _take_best(supports, everything, random.choice(everything, _SUPPORT_TRIALS), _SUPPORT_SHARE * len(everything))
-    segmentation.relabel()
-    extraction = Extraction(segmentation, retype=True)
-    for depth in range(_DEPTH):
-        progress((depth + 1) / (_DEPTH + 1), "Fitting clusters")
-        _fit_clusters(extraction, random)
+    for done in range(_PASSES):
+        progress((done + 1) / (_PASSES + 1), "Fitting clusters")
+        segmentation.relabel()
+        extraction = Extraction(segmentation, retype=True)
+        for _ in range(_DEPTH):
+            _fit_clusters(extraction, random)
 
 
 def _fit_clusters(extraction: Extraction, random: np.random.Generator) -> None:
