@@ -35,7 +35,7 @@ MOST_CELL_POINTS = 40  # in a large cloud, a cell that noise keeps wide is thinn
 CELL_WIDTH = 9.0  # in sigmas: narrower cells would be blobs, with no normal
 LINKS = 12
 LEAST_NOISE = 0.003  # of the spacing: even exact points need a band wide enough for a first fit
-_WIDEST = 4.0  # of any cell's reach, in working units
+_WIDEST = 1e9  # in working units: the reach of a cloud's only cell
 _CHUNK = 256
 
 

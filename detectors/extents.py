@@ -96,7 +96,7 @@ def _trim_plane(cloud: Cloud, shape: Shape, members: Ints, cells: Ints, sample: 
 def _tightest_frame(sample: Sample, frame: Matrix) -> Matrix:
     """Turned so that x runs along the longer side of the smallest rectangle round the points."""
     best, least, step = 0.0, math.inf, math.pi / 16
-    for _ in range(4):
+    for _ in range(6):
         middle = best
         for turn in range(-4, 4):
             x, y, _ = turned(frame, middle + turn * step)

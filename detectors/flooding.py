@@ -8,7 +8,6 @@ import numpy as np
 from .arrays import Ints
 from .cloud import LINKS, Cloud, span
 from .compiled import formula, kernel, lean_kernel
-from .noise import BLOCK_POINTS
 from .samples import ROWS, Sample, put, spread_index
 from .shapes.kinds import distance, normal
 from .shapes.shape import Shape
@@ -127,7 +126,7 @@ def draw(cloud: Cloud, members: Ints, most: int) -> Sample:
 def patch(cloud: Cloud, claims: Claims, seed: int, most: int) -> Sample:
     """The free points nearest to the seed cell's own free ones, from the cells that free points lead to."""
     members, queue, queued = claims.members, claims.queue, claims.queued
-    squares, middle = floats(3 * most + BLOCK_POINTS), row(cloud.centers, seed)
+    squares, middle = floats(3 * most + 1000), row(cloud.centers, seed)
     least = math.inf
     for i in span(cloud, seed):
         square = squared_distance(row(cloud.points, i), row(cloud.centers, seed))
@@ -138,7 +137,7 @@ def patch(cloud: Cloud, claims: Claims, seed: int, most: int) -> Sample:
     while done < waiting and count < 3 * most:
         cell, done, before = queue[done], done + 1, count
         for i in span(cloud, cell):
-            if claims.owner[i] == FREE:
+            if claims.owner[i] == FREE and count < len(squares):
                 members[count], squares[count] = i, squared_distance(row(cloud.points, i), middle)
                 count += 1
         if count > before and done <= LINKS * 2:

@@ -16,10 +16,10 @@ from .compiled import formula, lean_kernel, parallel_kernel
 from .flooding import AGREEMENT, FREE, agrees, is_flat
 from .pieces import SLOTS, Pieces, is_inland, slot_of, slots
 from .shapes.kinds import distance, normal
-from .shapes.shape import load
+from .shapes.shape import Shape, load
 from .solvers import table
 from .tree import Tree, descend
-from .vectors import ZERO, Vector, along, dot, minus, row, set_row, times
+from .vectors import ZERO, Vector, along, dot, minus, row, set_row, times, unit
 from .working import Placement, to_working
 
 _CELL_CHUNK, _POINT_CHUNK, _MOST_CHUNKS, _BATCH = 128, 4096, 64, 32
@@ -112,7 +112,8 @@ def _list_choices(cloud: Cloud, pieces: Pieces, rivals: Rivals, choices: Choices
 def _likeliest(cloud: Cloud, rivals: Rivals, choices: Choices, cell: int, point: Vector) -> tuple[int, float, int]:
     """A point's label, its distance from that shape, and another label that it could have had."""
     offset = minus(point, row(cloud.centers, cell))
-    best, other, least, deviation = FREE, FREE, math.inf, 0.0
+    best = other = -1  # rows of the choices
+    least, deviation, other_deviation = math.inf, 0.0, 0.0
     if dot(offset, offset) <= cloud.reach[cell] ** 2:
         for place in slots(cloud, cell):
             label = choices.label[place]
@@ -124,10 +125,34 @@ def _likeliest(cloud: Cloud, rivals: Rivals, choices: Choices, cell: int, point:
                 prior = dot(row(choices.pull, place), offset) - choices.bias[place]
                 price = (sigmas / rivals.scatters[label]) ** 2 / 2 - prior
                 if price < least:
-                    best, other, least, deviation = label, best, price, away
+                    best, other, least, deviation, other_deviation = place, best, price, away, deviation
                 else:
-                    other = label
-    return best, deviation, other
+                    other, other_deviation = place, away
+    if other < 0:
+        return FREE if best < 0 else choices.label[best], deviation, FREE
+    towards_other = minus(row(choices.pull, other), row(choices.pull, best))
+    one, two = load(rivals.shapes, choices.label[best]), load(rivals.shapes, choices.label[other])
+    if _past_tangent(one, two, point, towards_other, cloud.reach[cell]) > 0:
+        return choices.label[other], other_deviation, choices.label[best]
+    return choices.label[best], deviation, choices.label[other]
+
+
+@lean_kernel
+def _past_tangent(one: Shape, two: Shape, point: Vector, towards_two: Vector, reach: float) -> float:
+    """How far the point is on the second shape's side of the line where the two are tangent; 0 if they are not.
+
+    Sharing the points there by their distances would sort the noise by its sign, and shrink every fillet.
+    """
+    up, other_up = normal(one, point), normal(two, point)
+    cosine = dot(up, other_up)
+    if abs(cosine) < 0.9:
+        return 0.0
+    sign, step = math.copysign(1.0, cosine), 0.1 * reach
+    across = unit(along(towards_two, up, -dot(towards_two, up)))
+    ahead = along(point, across, step)
+    tilt = dot(along(up, other_up, -sign), across)
+    bend = (dot(along(normal(one, ahead), normal(two, ahead), -sign), across) - tilt) / step
+    return tilt / bend if abs(bend) * reach > 0.03 and abs(tilt) < 2 * reach * abs(bend) else 0.0
 
 
 class _Output(NamedTuple):

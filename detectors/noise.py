@@ -65,7 +65,9 @@ def by_node(tree: Tree, probes: Probes, rounding: Floats) -> tuple[Floats, Float
     trusted = probes.thin if probes.thin.any() else ~probes.thin
     sigmas = probes.sigmas[trusted] / QUANTILE_BIAS
     noise = _quantiles(sigmas, block_of_probe[trusted], len(starts), float(np.quantile(sigmas, QUANTILE)))
-    noise = np.minimum(noise, MOST_OVER_TYPICAL * np.median(noise[block_of_probe[trusted]]))
+    at_probes = noise[block_of_probe[trusted]]
+    seen = at_probes[at_probes > 1e-4 * probes.widths[trusted]]  # exact surfaces say nothing about the others
+    noise = np.minimum(noise, MOST_OVER_TYPICAL * np.median(seen if len(seen) else at_probes))
     floor = _quantiles(rounding, block_of_probe, len(starts), float(np.median(rounding)), 0.7)
     block_of_node = np.searchsorted(starts, tree.start, side="right") - 1
     return np.maximum(noise, floor)[block_of_node], floor[block_of_node]

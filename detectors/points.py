@@ -128,7 +128,9 @@ def _warnings(model: Model, found: int, tolerance: float | None) -> list[str]:
     if not model.primitives and found:
         return [f"Nothing found: all {found} surfaces are outside the limits that were set"]
     if not model.primitives:
-        return ["Nothing found: no points lie together on one surface; a larger tolerance accepts rougher ones"]
+        wide = tolerance and tolerance > 10 * model.noise
+        advice = "the tolerance may hide them" if wide else "a larger tolerance accepts rougher ones"
+        return [f"Nothing found: no points lie together on one surface; {advice}"]
     if tolerance and tolerance < 1.5 * model.noise:
         return [f"The tolerance is small beside the measured noise of {model.noise:.3g}, so many points are left out"]
     return []

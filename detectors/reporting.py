@@ -13,10 +13,10 @@ from .fitting import BIWEIGHT_LIMIT, normal_equations, refine
 from .flooding import draw
 from .model import Extent, Primitive
 from .regions import Region, Segmentation
-from .samples import Sample
+from .samples import Sample, mean_noise
 from .selection import NO_KIND
 from .shapes.kinds import FREE, MODULES, is_proper, normal, residuals
-from .shapes.shape import CONE, CYLINDER, PLANE, Parameters, Shape, stepped
+from .shapes.shape import CONE, CYLINDER, PLANE, SPHERE, Parameters, Shape, stepped
 from .survey import coherence
 from .vectors import dot
 from .working import Placement
@@ -118,7 +118,11 @@ def _standard_errors(
     base, *moved = (
         _parameters(one, local) for one in (shape, *(stepped(shape, step, shape.origin) for step in _NUDGE * steps))
     )
-    return {name: math.hypot(*[_apart(one[name], value) for one in moved]) / _NUDGE for name, value in base.items()}
+    errors = {name: math.hypot(*[_apart(one[name], value) for one in moved]) / _NUDGE for name, value in base.items()}
+    for name in errors.keys() & {"radius", "minor_radius"}:  # noise along a tight curve takes points outside it
+        swelling = (scatter * mean_noise(sample) * placement.size) ** 2 / base[name]
+        errors[name] = math.hypot(errors[name], swelling if shape.kind == SPHERE else swelling / 2)
+    return errors
 
 
 def _apart(a: Any, b: Any) -> float:

@@ -15,6 +15,7 @@ FINEST = 2e-7  # of the cloud's size: single precision, which most data has pass
 _STEP_TO_SIGMA = 1 / math.sqrt(12)
 _FEWEST_LEVELS = 4
 _WIDEST_STEP = 3.0  # in probe widths: levels farther apart are surfaces of their own
+_TALLEST_STEP = 0.07  # of the cloud's size: so are stairs and shelves
 _STEPS = np.sort(np.append(10.0 ** -np.arange(10), 2.0 ** -np.arange(1, 12)))[::-1]
 
 
@@ -23,8 +24,10 @@ def rounding_noise(given: Floats, working: Floats, placement: Placement, probes:
     """The standard deviation that rounding causes at each probe. `given` are a few rows of the input."""
     widest = float(np.median(probes.widths)) * placement.size / 2
     steps = np.array([_step(column, widest) for column in given.T]) / placement.size
+    if steps.min() > 0.1 * widest * 2 / placement.size:  # as coarse as the points themselves: a grid, not rounding
+        steps[:] = 0
     across = np.where(probes.thin, np.linalg.norm(probes.normals * steps, axis=1), np.median(steps))
-    lattice = np.maximum(_STEP_TO_SIGMA * across, FINEST)
+    lattice = np.maximum(_STEP_TO_SIGMA * across, FINEST * min(1.0, 600 * widest / placement.size))
     slack = 4 * min(max(steps.max(), 2 * FINEST), 2e-5)
     return np.maximum(lattice, _terrace_noise(working, probes, scanner, slack))
 
@@ -81,7 +84,7 @@ def _terraces(values: Floats, at_probes: Floats, facing: Floats, probes: Probes,
     flat = (
         probes.thin & (np.abs(facing) > 0.995) & (probes.sigmas < 0.05 * steps) & (steps < _WIDEST_STEP * probes.widths)
     )
-    if len(np.unique(level_of[flat])) < _FEWEST_LEVELS - 1:
+    if len(np.unique(level_of[flat])) < _FEWEST_LEVELS - 1 or np.median(steps[flat]) > _TALLEST_STEP:
         return none
     return (
         _STEP_TO_SIGMA

@@ -5,6 +5,7 @@ whole wall. Only a whole surface shows them.
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from .shapes.shape import PLANE, Shape
 from .vectors import row
 
 _SEEDS, _READ_POINTS = 16, 1000
+_POLLS = 4
 _MOST_SCATTER = 4.0
 
 
@@ -54,7 +56,51 @@ def _coherence(cloud: Cloud, shape: Shape, members: Ints, sums: Floats, counts: 
 
 
 def survey(cloud: Cloud, order: Ints) -> Trust:
-    """Grow a few surfaces, from cells early in the `order`, with a band that follows their scatter wherever it goes."""
+    """Read a few surfaces, from cells early in the `order`. Lowers the cloud's noise if they show it to be too high."""
+    for _ in range(_POLLS):
+        votes = _poll(cloud, order)
+        if not len(votes):
+            break
+        scatters, sigmas, coherences, weights = votes.T
+        exact = scatters < 2 * EXACT
+        # A terrace of rounded depth is exact too, but small.
+        if exact.mean() >= 0.5 or np.mean(exact & (weights**2 > 4 * _READ_POINTS)) >= 0.25:
+            if trust := _beside_exact_surfaces(cloud, order):
+                return trust
+            sigma = float(np.median(sigmas[exact]))
+            if sigma < 0.1 * np.median(_least_noise(cloud)):
+                _limit_noise(cloud, 0.0)
+                return Trust(exact=True)
+            _limit_noise(cloud, 1.1 * sigma)  # the fit is as close as can be told against so high a noise
+        elif np.mean(~exact & (scatters < 0.55)) >= 0.25 and _weighted_median(coherences, weights) < 0.1:
+            _limit_noise(cloud, 1.1 * float(np.median(sigmas)))  # the patches took thin walls or edges for noise
+            return Trust()
+        else:
+            return _trust(votes)
+    return Trust(warp=1.0)
+
+
+def _trust(votes: Floats) -> Trust:
+    scatters, _, coherences, weights = votes.T
+    scatter = float(np.median(scatters))
+    warp = max((_weighted_median(coherences, weights) - 0.03) / 0.06, (scatter - 1.15) / 0.15)
+    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), noisy=True)
+
+
+def _beside_exact_surfaces(cloud: Cloud, order: Ints) -> Trust | None:
+    """The trust of the noisy part, if there is one: levelled ground, or a drawing, may lie beside a scan."""
+    noisy = order[((cloud.noise > 3 * _least_noise(cloud)) & (cloud.roughness > 0.3 * cloud.noise))[order]]
+    votes = _poll(cloud, noisy) if len(noisy) > 0.02 * len(order) else np.empty(0)
+    if len(votes) < 3 or np.mean(votes[:, 0] > 0.55) < 0.75:
+        return None
+    sigma = float(np.median(votes[:, 1]))
+    rough = cloud.roughness > 0.5 * sigma  # their blocks' noise was measured on the exact surfaces
+    cloud.noise[rough] = np.maximum(cloud.noise[rough], sigma)
+    return replace(_trust(votes), noisy=False)
+
+
+def _poll(cloud: Cloud, order: Ints) -> Floats:
+    """A `_Reading` in each row. A surface has one for each seed that falls on it."""
     trial = Segmentation(cloud, Trust())
     found: list[_Reading] = []
     votes: list[_Reading] = []
@@ -66,25 +112,15 @@ def survey(cloud: Cloud, order: Ints) -> Trust:
             found.append(reading)
         if label != FREE:
             votes.append(found[label])
-    if not votes:
-        return Trust(warp=1.0)
-    scatters, sigmas, coherences, weights = np.array(votes).T
-    scatter, shared = float(np.median(scatters)), _weighted_median(coherences, weights)
-    # A terrace of rounded depth is exact too, but small.
-    if scatter < 2 * EXACT or np.mean((scatters < 2 * EXACT) & (weights**2 > 4 * _READ_POINTS)) >= 0.25:
-        _limit_noise(cloud, 0.0)
-        return Trust(exact=True)
-    overrated = np.mean((scatters > 2 * EXACT) & (scatters < 0.55)) >= 0.25 and shared < 0.1
-    if overrated:  # the patches took thin walls or tight curves for noise
-        _limit_noise(cloud, 1.1 * float(np.median(sigmas)))
-        return Trust()
-    warp = max((shared - 0.03) / 0.06, (scatter - 1.15) / 0.15)
-    return Trust(min(max(scatter, 1.0), _MOST_SCATTER), min(max(warp, 0.0), 1.0), noisy=True)
+    return np.array(votes)
+
+
+def _least_noise(cloud: Cloud) -> Floats:
+    return np.maximum(cloud.rounding, LEAST_NOISE * cloud.spacing)
 
 
 def _limit_noise(cloud: Cloud, sigma: float) -> None:
-    least = np.maximum(cloud.rounding, LEAST_NOISE * cloud.spacing)
-    np.minimum(cloud.noise, np.maximum(least, sigma), out=cloud.noise)
+    np.minimum(cloud.noise, np.maximum(_least_noise(cloud), sigma), out=cloud.noise)
 
 
 def _read(trial: Segmentation, cell: int) -> _Reading | None:

@@ -29,7 +29,7 @@ class Tree(NamedTuple):
 
 
 def build(points: Floats, sources: Ints, leaf_size: int) -> Tree:
-    """Reorder the distinct `points` and their `sources` in place, so that each node's are together."""
+    """Reorder the `points` and their `sources` in place, so that each node's are together."""
     room = 2 * len(points) + 1
     child, axis, parent, start, stop, place = np.empty((6, room), np.int32)
     tree = Tree(child, axis, np.empty(room), parent, start, stop, np.empty(room), place)

@@ -30,7 +30,7 @@ def to_working(placement: Placement, point: Vector) -> Vector:
 
 
 def distinct_rows(points: Floats) -> Ints:
-    """At most MOST_POINTS rows that are finite and all different, in input order."""
+    """Up to about MOST_POINTS rows that are finite and all different, in input order."""
     wanted = min(len(points), MOST_POINTS)
     while True:
         slots = np.full(1 << (2 * wanted).bit_length(), -1, np.int32)

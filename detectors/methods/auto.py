@@ -28,11 +28,13 @@ def propose(segmentation: Segmentation, order: Ints, options: dict[str, Any], pr
     improve(segmentation)
     if segmentation.trust.exact:
         find_rims(segmentation)
-    _sweep(segmentation, order[_beside_regions(segmentation)[order]], progress, narrow=True)
+    else:
+        order = order[_beside_regions(segmentation)[order]]
+    _sweep(segmentation, order, progress, narrow=True)
 
 
 def _beside_regions(segmentation: Segmentation) -> Flags:
-    """The cells whose surroundings the first sweep changed. Any other would fail again."""
+    """The cells whose surroundings the first sweep changed. Any other would fail again, unless it was put off."""
     claimed = np.append(segmentation.pieces().label[: len(segmentation.cloud.centers)] != FREE, False)
     return claimed[:-1] | claimed[segmentation.cloud.links].any(axis=1)
 

@@ -189,3 +189,56 @@ def test_a_free_form_surface_is_not_tiled(rng, sigma):
     model = primitiva.detect(noisy(rng, np.vstack([blob, floor]), sigma))
     assert model.primitives[0].support > 39_000
     assert (model.labels[:60_000] >= 0).mean() < 0.15
+
+
+def test_a_levelled_floor_does_not_hide_the_noisy_shapes_on_it(rng):
+    points = still_life(rng)
+    points[:12_000, 2] = 0
+    model = primitiva.detect(points)
+    assert kinds_of(model) == ALL_KINDS
+    assert (model.labels >= 0).mean() > 0.97
+
+
+def box(rng, count, sides):
+    points = rng.random((count, 3))
+    points[np.arange(count), rng.integers(3, size=count)] = rng.integers(2, size=count)
+    return points * sides
+
+
+def test_a_sparse_box_with_little_noise_is_not_taken_for_exact(rng):
+    model = primitiva.detect(posed(noisy(rng, box(rng, 500, (1, 0.8, 0.6)), 0.0005), 1))
+    assert kinds_of(model) == ["plane"] * 6
+
+
+def test_points_closer_than_working_precision_are_harmless(rng):
+    points = np.vstack([noisy(rng, box(rng, 6000, 1), 0.001) + 2, rng.normal(size=(20_000, 3)) * 1e-20])
+    assert kinds_of(primitiva.detect(points)) == ["plane"] * 6
+
+
+def test_clusters_far_apart_keep_their_own_scale(rng):
+    points = noisy(rng, np.vstack([box(rng, 6000, 1), box(rng, 6000, 1) + 1e6]), 0.001)
+    assert kinds_of(primitiva.detect(points)) == ["plane"] * 12
+
+
+def test_the_vertices_of_a_coarse_torus():
+    around, tube_angle = (grid.ravel() for grid in np.meshgrid(np.arange(48) / 48, np.arange(12) / 12))
+    reach, height = 1 + 0.25 * np.cos(2 * np.pi * tube_angle), 0.25 * np.sin(2 * np.pi * tube_angle)
+    assert only(revolved(reach, height, 2 * np.pi * around), "torus").support == 576
+
+
+def test_stair_treads_are_not_rounded_depth(rng):
+    treads = [sheet(rng, 1500, (0.28 * step, 0, 0.17 * step), (0.28, 0, 0), (0, 1, 0)) for step in range(8)]
+    assert kinds_of(primitiva.detect(np.vstack(treads))) == ["plane"] * 8
+
+
+def test_a_fillet_keeps_its_radius_between_tangent_neighbours(rng):
+    floor, wall = (
+        sheet(rng, 20_000, (0.1, 0, 0), (1, 0, 0), (0, 1, 0)),
+        sheet(rng, 20_000, (0, 0, 0.1), (0, 0, 1), (0, 1, 0)),
+    )
+    fillet = (0.1, 0, 0.1) + tube(rng, 3140, 0.1, 1, degrees=90)[:, [0, 2, 1]] * (-1, 1, -1)
+    model = primitiva.detect(noisy(rng, np.vstack([floor, wall, fillet]), 0.002))
+    assert kinds_of(model) == ["cylinder", "plane", "plane"]
+    found = model.primitives[2]
+    assert found.parameters["radius"] == pytest.approx(0.1, abs=3 * found.standard_errors["radius"])
+    assert found.support == pytest.approx(3140, rel=0.05)
