@@ -45,7 +45,7 @@ def tree_of(model: Model) -> MergeTree | None:
 def repaint(data: Mesh | PointCloud, primitives: list[Primitive], places: NDArray[np.int32]) -> None:
     """Label and colour for another level, where `places` gives each leaf's place among the primitives."""
     if LEAF in data.attributes:
-        _paint(data, primitives, places.take(arrays.read_attribute(data, LEAF), mode="wrap"))
+        _paint(data, _ids(primitives)[places], arrays.read_attribute(data, LEAF))
 
 
 def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Object:
@@ -91,21 +91,25 @@ def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArr
 def _label(data: Mesh | PointCloud, model: Model, own: Callable[[NDArray[np.int32]], NDArray[np.int32]]) -> None:
     """`own` takes labels of the input to those of the data's points or faces."""
     if tree := tree_of(model):
-        arrays.write_attribute(data, LEAF, "INT", _domain(data), own(tree.labels))
-        repaint(data, *level(tree, len(model.primitives)))
+        leaves, (primitives, places) = own(tree.labels), level(tree, len(model.primitives))
+        arrays.write_attribute(data, LEAF, "INT", _domain(data), leaves)
+        _paint(data, _ids(primitives)[places], leaves)
     else:
         if LEAF in data.attributes:
             data.attributes.remove(data.attributes[LEAF])
-        _paint(data, model.primitives, own(model.labels))
+        _paint(data, _ids(model.primitives), own(model.labels))
 
 
 def _domain(data: Mesh | PointCloud) -> str:
     return "FACE" if isinstance(data, Mesh) and len(data.polygons) > 0 else "POINT"
 
 
-def _paint(data: Mesh | PointCloud, primitives: list[Primitive], labels: NDArray[np.int32]) -> None:
-    # The attribute holds ids, which outlast the deleting of a primitive. A label of -1 takes the last.
-    ids = np.array([*(primitive.id for primitive in primitives), -1], np.int32)
+def _ids(primitives: list[Primitive]) -> NDArray[np.int32]:
+    """The attribute holds ids, which outlast the deleting of a primitive. A label of -1 takes the last."""
+    return np.array([*(primitive.id for primitive in primitives), -1], np.int32)
+
+
+def _paint(data: Mesh | PointCloud, ids: NDArray[np.int32], labels: NDArray[np.int32]) -> None:
     has_faces = _domain(data) == "FACE"
     arrays.write_attribute(data, LABEL, "INT", _domain(data), ids.take(labels))
     if has_faces:  # the viewport shows no colours that are stored on faces

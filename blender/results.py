@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -16,6 +17,9 @@ from . import labels, records, snapshots
 from .arrays import require_stored
 from .placement import choose_origin, place_root
 from .primitives import is_unedited, new_object, object_name, read_primitive
+
+
+_parsed_nodes = lru_cache(maxsize=1)(MergeTree.nodes_from_text)  # a drag of the slider reads the same tree many times
 
 
 def build_result(model: Model, name: str, capture: Capture | None = None, source: Object | None = None) -> Object:
@@ -67,7 +71,7 @@ def stored_tree(root: Object) -> MergeTree | None:
     if not records.value(root, "leaves"):
         return None
     merges = np.array(records.value(root, "merges"), np.int32).reshape(-1, 2)
-    return MergeTree(MergeTree.nodes_from_text(records.value(root, "nodes")), np.empty(0, np.int32), merges)
+    return MergeTree(_parsed_nodes(records.value(root, "nodes")), np.empty(0, np.int32), merges)
 
 
 def primitive_objects(root: Object) -> list[Object]:

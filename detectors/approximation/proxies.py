@@ -18,11 +18,13 @@ from ..shapes.kinds import is_proper, slope
 from ..shapes.shape import CONE, ELLIPSOID, PLANE, Shape, shape_in
 from ..solvers import table
 from ..vectors import TINY, cross, dot, minus, row
-from .elements import Elements
+from .elements import NOISE_LIMIT, Elements
+from .overshoot import overshoot
 
 _MEASURED_POINTS, _FITTED_POINTS, _FEWEST_FITTED = 128, 96, 24
 _PRICE_SHARE = 1 / 400  # of a kind's price: the share by which its error must be less than a plane's
 _NOISE_SHARE = 0.1  # of the noise's variance: differences of error below this decide nothing
+_OVERSHOOT = 2.0  # the weight of surface where there is none, which shows more than a poor fit does
 _FLATTEST = 0.15  # of an ellipsoid's longest radius: a disc is not a proper one
 _LARGEST = 1e3  # a radius, slope or inverse slope beyond this is a plainer kind in disguise
 
@@ -83,7 +85,12 @@ def closest_shape(elements: Elements, parts: Sequence[Ints], known: Shape, limit
     floor = _NOISE_SHARE / sample[PRECISION, 0] ** 2
 
     def price(shape: Shape) -> float:
-        error = sum(share * measure(elements, shape, part)[0] for part, share in weighted)
+        error = excess = 0.0
+        for part, share in weighted:
+            own = measure(elements, shape, part)
+            error, excess = error + share * own[0], max(excess, own[1])
+        if shape.kind != PLANE:  # whatever is cut out of a true surface, it must still beat those that miss the points
+            error += min(_OVERSHOOT * overshoot(shape, sample), 2 * error if excess <= NOISE_LIMIT else math.inf)
         return (error + floor) * (1 + _PRICE_SHARE * PRICES[shape.kind])
 
     allowed = [shape for shape in _fits(sample, known, limits) if limits.allow(shape) and _is_moderate(shape)]

@@ -1,11 +1,12 @@
 """The few points of a detection from which its merge tree can be built later."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..model import MergeTree, Model
 
-_POINTS = 8_000
+_POINTS, _FACES = 8_000, 30_000
 _FEWEST = 24  # for each primitive, however small
 
 
@@ -18,26 +19,18 @@ def unbuilt_tree(model: Model, points: Floats, faces: Ints | None) -> MergeTree:
 
 
 def _from_cloud(model: Model, points: Floats) -> tuple[Floats, Ints, Floats]:
-    supports, labels = np.array([primitive.support for primitive in model.primitives]), model.labels
-    stride = max(len(points) // _POINTS, 1)
-    rows = np.arange(0, len(points) - stride + 1, stride)
-    random = np.random.default_rng(0)
-    rows += random.integers(stride, size=len(rows))  # even steps would follow a scanner's grid
-    large, owners = np.count_nonzero(supports >= _FEWEST * stride), labels.take(rows)
-    rows = rows[(owners >= 0) & (owners < large)]  # primitives come largest first
-    if large < len(supports):
-        others = np.flatnonzero(labels >= large)
-        rows = np.append(rows, others[random.random(len(others)) * supports.take(labels.take(others)) < _FEWEST])
-    return points.take(rows, axis=0), labels[rows], supports * model.spacing**2
+    rows = _some_of_each(model, _POINTS)
+    return points.take(rows, axis=0), model.labels[rows], _supports(model) * model.spacing**2
 
 
 def _from_mesh(model: Model, points: Floats, faces: Ints) -> tuple[Floats, Ints, Floats]:
-    labelled = np.flatnonzero(model.labels >= 0)
-    labelled = labelled[np.argsort(model.labels[labelled], kind="stable")]
-    first, second, third = (points.take(column, axis=0) for column in faces.take(labelled, axis=0).T)
-    second, third = second - first, third - first
-    sizes = np.linalg.norm(np.cross(second, third), axis=1) / 2
-    areas = np.bincount(model.labels[labelled], sizes, len(model.primitives)).astype(np.float64)
+    """Points at even steps of area through each primitive's faces."""
+    rows = _some_of_each(model, _FACES)
+    rows = rows[np.argsort(model.labels[rows], kind="stable")]
+    first, second, third = (points.take(column, axis=0) for column in faces.take(rows, axis=0).T)
+    second, third, labels = second - first, third - first, model.labels[rows]
+    sizes = np.linalg.norm(np.cross(second, third), axis=1) / 2 * (_supports(model) / np.bincount(labels))[labels]
+    areas = np.bincount(labels, sizes).astype(np.float64)
     counts = np.maximum(_POINTS * areas / areas.sum(), _FEWEST).astype(int)
     owners = np.repeat(np.arange(len(areas), dtype=np.int32), counts)
     shares = (np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners] + 0.5) / counts[owners]
@@ -45,3 +38,21 @@ def _from_mesh(model: Model, points: Floats, faces: Ints) -> tuple[Floats, Ints,
     picked = picked.clip(max=len(sizes) - 1)
     _, along, across = np.random.default_rng(0).dirichlet((1, 1, 1), len(picked)).T[:, :, None]
     return first[picked] + along * second[picked] + across * third[picked], owners, areas
+
+
+def _some_of_each(model: Model, wanted: int) -> NDArray[np.intp]:
+    """About so many labelled rows from all over the input, and more for the primitives that would get too few."""
+    supports, labels, random = _supports(model), model.labels, np.random.default_rng(0)
+    stride = max(len(labels) // wanted, 1)
+    rows = np.arange(0, len(labels) - stride + 1, stride)
+    rows += random.integers(stride, size=len(rows))  # even steps would follow a scanner's grid
+    large, owners = np.count_nonzero(supports >= _FEWEST * stride), labels.take(rows)
+    rows = rows[(owners >= 0) & (owners < large)]  # primitives come largest first
+    if large == len(supports):
+        return rows
+    others = np.flatnonzero(labels >= large)
+    return np.append(rows, others[random.random(len(others)) * supports.take(labels.take(others)) < _FEWEST])
+
+
+def _supports(model: Model) -> Floats:
+    return np.array([primitive.support for primitive in model.primitives], np.float64)

@@ -18,7 +18,7 @@ from bl_ext.user_default.primitiva.operators.runner import RUNNER
 
 SCAN, SAVED, PASSED, SCREENSHOTS = sys.argv[-4:]
 EXTENSION = "bl_ext.user_default.primitiva"
-DETECT_BELOW_TOP = 52  # pixels of the sidebar
+DETECT_BELOW_TOP, DETAIL_BELOW_TOP = 52, 132  # pixels of the sidebar
 
 
 def window():
@@ -67,10 +67,13 @@ def screenshot(name):
         subprocess.run(["scrot", "--overwrite", Path(SCREENSHOTS, f"{name}.png")], check=True)
 
 
+def in_sidebar(across, below_top):
+    sidebar, below = region("UI"), round(below_top * bpy.context.preferences.system.ui_scale)
+    return sidebar.x + round(across * sidebar.width), sidebar.y + sidebar.height - below
+
+
 def click_detect():
-    sidebar = region("UI")
-    below = round(DETECT_BELOW_TOP * bpy.context.preferences.system.ui_scale)
-    yield from press("LEFTMOUSE", (sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - below))
+    yield from press("LEFTMOUSE", in_sidebar(0.5, DETECT_BELOW_TOP))
 
 
 def start_job():
@@ -113,6 +116,19 @@ def undo_and_redo():
     assert "primitiva_label" not in scan().data.attributes
     yield from press("Z", ctrl=True, shift=True)
     yield from until(lambda: len(bpy.data.objects) == count, 10)
+
+
+def drag_detail():
+    found, (x, y) = records.value(root(), "count"), in_sidebar(0.7, DETAIL_BELOW_TOP)
+    drag = [("MOUSEMOVE", "NOTHING", x - step) for step in range(0, 60, 10)]
+    for kind, value, place in (drag[0], ("LEFTMOUSE", "PRESS", x), *drag, ("LEFTMOUSE", "RELEASE", drag[-1][2])):
+        window().event_simulate(kind, value, x=place, y=y)
+        yield 0.3
+    yield from screenshot("3-less-detail")
+    assert records.value(root(), "count") < found
+    assert "numba" not in sys.modules
+    yield from press("Z", ctrl=True)
+    yield from until(lambda: records.value(root(), "count") == found, 10)
 
 
 def adjust_last_operation():
@@ -184,6 +200,7 @@ def steps():
     yield from open_scan()
     yield from detect_by_click()
     yield from undo_and_redo()
+    yield from drag_detail()
     yield from adjust_last_operation()
     yield from cancel_with_escape()
     yield from edit_a_radius()
