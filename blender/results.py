@@ -18,7 +18,6 @@ from .arrays import require_stored
 from .placement import choose_origin, place_root
 from .primitives import is_unedited, new_object, object_name, read_primitive
 
-
 _parsed_nodes = lru_cache(maxsize=1)(MergeTree.nodes_from_text)  # a drag of the slider reads the same tree many times
 
 

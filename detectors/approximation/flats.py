@@ -34,16 +34,17 @@ def planes_of(elements: Elements, labels: Ints, count: int) -> Floats:
 def merge_flats(elements: Elements, most: int) -> Ints:
     """Labels from cheapest merges by planes: all that noise explains, and more while there are over `most` clusters."""
     count = len(elements.weights)
-    roots, pairs = np.arange(count, dtype=np.int32), elements.pairs
+    roots = np.arange(count, dtype=np.int32)
     moments = _moments_of(elements, roots, count)
     for limit, fewest in ((NOISE_LIMIT, 1), (np.inf, most)):
+        pairs = distinct_pairs(roots[elements.pairs])
         while count > fewest:
             costs = np.empty(len(pairs))
             _price_all(moments, pairs, limit, costs)
-            order = np.flatnonzero(costs < np.inf)
-            if not len(order):
+            pairs, costs = pairs[costs < np.inf], costs[costs < np.inf]  # growing seldom makes a refused pair flat
+            if not len(pairs):
                 break
-            order = order[np.argsort(costs[order])][: int(_ROUND_SHARE * len(order)) + 1]
+            order = np.argsort(costs)[: int(_ROUND_SHARE * len(costs)) + 1]
             count -= _merge_round(moments, roots, pairs[order], limit, costs[order[-1]], count - fewest)
             pairs = distinct_pairs(roots[pairs])
     return numbered(roots)

@@ -24,7 +24,7 @@ from .overshoot import overshoot
 _MEASURED_POINTS, _FITTED_POINTS, _FEWEST_FITTED = 128, 96, 24
 _PRICE_SHARE = 1 / 400  # of a kind's price: the share by which its error must be less than a plane's
 _NOISE_SHARE = 0.1  # of the noise's variance: differences of error below this decide nothing
-_OVERSHOOT = 2.0  # the weight of surface where there is none, which shows more than a poor fit does
+_OVERSHOOT = 0.25  # its weight beside the error: it is measured along the extent's border, where it is greatest
 _FLATTEST = 0.15  # of an ellipsoid's longest radius: a disc is not a proper one
 _LARGEST = 1e3  # a radius, slope or inverse slope beyond this is a plainer kind in disguise
 

@@ -30,7 +30,7 @@ def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) 
         points, normals = np.vstack([points, mesh.centers]), np.vstack([normals, mesh.normals])
     model = detect_in_points(_placed(mesh, points), normals, None, options, progress)
     labels = _majority(model.labels[mesh.faces], np.full(len(mesh.faces), -1, np.int32))
-    if not options["tolerance"] and not options["count"]:
+    if not options["tolerance"]:
         for primitive, faces in zip(model.primitives, members_by_label(labels, len(model.primitives)), strict=True):
             if len(faces) and (_is_free_form(mesh, faces, primitive) or _is_scattered(mesh, faces, primitive)):
                 labels[faces] = -1

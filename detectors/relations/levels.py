@@ -31,12 +31,12 @@ def model_at(model: Model, tree: MergeTree, count: int) -> Model:
         primitives=primitives,
         labels=places[tree.labels],
         options=model.options | {"count": count},
-        relations=_surviving(model.relations, kept),
-        groups=_surviving(model.groups, kept),
+        relations=surviving(model.relations, kept),
+        groups=surviving(model.groups, kept),
     )
 
 
-def _surviving(collections: list[dict[str, Any]], places: list[int | None]) -> list[dict[str, Any]]:
+def surviving(collections: list[dict[str, Any]], places: list[int | None]) -> list[dict[str, Any]]:
     """The relations or groups whose members are all still there, with the members' new places."""
     moved = (one | {"members": [places[member] for member in one["members"]]} for one in collections)
     return [one for one in moved if None not in one["members"]]

@@ -77,6 +77,15 @@ def test_a_count_covers_an_organic_surface_and_more_come_closer(method, as_mesh)
     assert rms_error(many) < 0.5 * rms_error(few) < 0.05
 
 
+def test_a_count_keeps_true_surfaces_beside_a_covered_one():
+    (points, faces), (lump, lump_faces) = knob(), potato(500)
+    model = primitiva.detect(np.vstack([points, lump + 9]), np.vstack([faces, lump_faces + len(points)]), count=20)
+    on_knob = [model.primitives[label] for label in np.unique(model.labels[: len(faces)]) if label >= 0]
+    assert sorted(primitive.kind for primitive in on_knob) == ["cylinder", "plane", "plane", "torus"]
+    assert len(model.primitives) == 20
+    assert (model.labels[len(faces) :] >= 0).all()
+
+
 @pytest.mark.parametrize("kind", ["plane", "sphere", "ellipsoid"])
 @pytest.mark.parametrize("method", ["auto", *METHODS])
 def test_kinds_restricts_the_proxies(method, kind):

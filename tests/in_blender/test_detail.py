@@ -1,9 +1,11 @@
 """The Detail slider."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
-from specimens import add_cube, add_object, inventory, one_of_each
+from specimens import add_cube, add_object, inventory, one_of_each, world_points
 
 import primitiva
 from primitiva.blender import arrays, labels, palette, records
@@ -81,6 +83,14 @@ def test_a_result_detected_with_a_count_can_be_given_more_detail(scene):
     assert sorted(arrays.read_attribute(cube.data, labels.LABEL)) == list(range(6))
     bpy.ops.primitiva.detect()
     assert sum(records.role_of(obj) == "root" for obj in scene.objects) == 1
+
+
+def test_merged_objects_stay_near_the_scan():
+    capture = primitiva.read(Path(__file__).parents[2] / "examples" / "plate.ply")
+    model = primitiva.detect(capture)
+    seen = capture.points[model.labels >= 0]
+    corners = np.vstack([world_points(obj) for obj in primitive_objects(build_result(model.at(12), "Plate"))])
+    assert np.abs(np.ptp(corners, axis=0) - np.ptp(seen, axis=0)).max() < 0.15 * np.ptp(seen, axis=0).max()
 
 
 def test_a_written_blend_file_has_the_slider(tmp_path):
