@@ -1,4 +1,4 @@
-"""Primitiva finds the planes, cylinders, spheres, cones and tori in scans and meshes.
+"""Primitiva finds the planes, cylinders, spheres, cones, tori and ellipsoids in scans and meshes.
 
 The public names load on first use, so that enabling the extension imports neither numba nor scipy.
 """

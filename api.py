@@ -69,7 +69,12 @@ def detect(
     from .detectors import pipeline
 
     model = pipeline.detect(
-        capture.points, capture.faces, capture.normals, capture.viewpoint, settings, progress or silent
+        capture.points,
+        capture.faces,
+        capture.normals,
+        capture.viewpoint,
+        settings | {"up": capture.up},
+        progress or silent,
     )
     model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
     model.tree = unbuilt_tree(model, capture.points, capture.faces)

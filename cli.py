@@ -28,7 +28,9 @@ class Command:
 
 
 COMMANDS = {
-    "detect": Command("Find planes, cylinders, spheres, cones and tori", api.detect, DETECT, detection_summary),
+    "detect": Command(
+        "Find planes, cylinders, spheres, cones, tori and ellipsoids", api.detect, DETECT, detection_summary
+    ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",
         compare,

@@ -73,7 +73,8 @@ def is_sound(segmentation: Segmentation, region: Region, members: Ints) -> bool:
     if width < 2 * sigma or tightest_radius(shape) < (3 + 2 * trust.warp) * sigma:
         return False
     cells = cloud.cell_of[members[:: len(members) // 8]]
-    tight = sigma < 0.05 * cloud.spacing[cells].mean()
+    broad = len(members) > 500 and width > 18 * noise * region.scatter  # such as a facade behind its ornaments
+    tight = broad or sigma < 0.05 * cloud.spacing[cells].mean()
     rod = tightest_radius(shape) < 0.5 * cloud.reach[cells].mean() and region.scatter < 1.25 * trust.scatter
     if not (_is_orderly(segmentation, region, members) or tight or rod):  # a rod is too thin for cells to show normals
         return False
