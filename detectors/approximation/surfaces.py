@@ -23,7 +23,9 @@ from .elements import Elements, bridged, distinct_pairs, levers_for
 # Gives a label for each element and the shape of each label: `count` of them, or for 0 as many as the noise needs.
 Approximate = Callable[[Elements, int, Limits, Progress], tuple[Ints, list[Shape]]]
 
-_ROUNDINGS = 4.0  # the noise of an exact mesh: a fit to a few rounded vertices misses the others by more than they err
+# A modelled mesh is less exact than its format: it has been through a modeller's tolerances, and other formats.
+_FEWEST_ROUNDINGS, _MOST_ROUNDINGS = 4.0, 64.0
+_MODELLING_NOISE = 3e-4  # in working units
 _FEWEST_FACES, _FEWEST_CELLS = 12, 3  # in a region that noise does not explain away
 _CREASED = 2.5  # in sigmas: the roughness of a cell that lies across an edge
 _BLOB = 0.17  # of its reach: the roughness of a cell that holds strays and no surface
@@ -36,7 +38,8 @@ def approximate_faces(
     size, faces = mesh.placement.size, np.flatnonzero(chosen)
     crease = math.cos(math.radians(options["facet_angle"]))
     measured = _noise_of(mesh) if not count and is_scan(mesh, crease) else 0.0
-    noise = np.full(len(faces), max((options["tolerance"] or 0.0) / size / INLIER_SIGMAS, _ROUNDINGS * mesh.rounding))
+    least = min(max(_MODELLING_NOISE, _FEWEST_ROUNDINGS * mesh.rounding), _MOST_ROUNDINGS * mesh.rounding)
+    noise = np.full(len(faces), max((options["tolerance"] or 0.0) / size / INLIER_SIGMAS, least))
     noise = noise if options["tolerance"] else np.maximum(noise, measured)
     pairs, normals = _pairs(mesh.neighbours, chosen), mesh.normals[faces]
     smooth = _cosines(normals, pairs) > crease
