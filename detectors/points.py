@@ -53,7 +53,8 @@ def detect_in_points(
     if tolerance:
         cloud.noise[:] = tolerance / size / INLIER_SIGMAS
     model = _labelled(segmentation, prepared, points, primitives)
-    model.noise, model.spacing = noise, float(np.median(cloud.spacing)) * size
+    working, given = np.count_nonzero(segmentation.claims.owner >= 0), sum(one.support for one in model.primitives)
+    model.noise, model.spacing = noise, float(np.median(cloud.spacing)) * size * math.sqrt((working + 1) / (given + 1))
     model.tolerance = tolerance or typical_tolerance(model.primitives) or INLIER_SIGMAS * noise
     model.warnings = _warnings(model, found, tolerance)
     if hasattr(method, "groups"):

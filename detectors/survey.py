@@ -23,6 +23,7 @@ from .shapes.shape import PLANE, Shape
 from .vectors import row
 
 _SEEDS, _READ_POINTS = 16, 1000
+_PLACES = (0.5 + 0.618034 * np.arange(_SEEDS)) % 1  # any first few are spread over the cloud
 _POLLS = 4
 _MOST_SCATTER = 4.0
 
@@ -105,7 +106,9 @@ def _poll(cloud: Cloud, order: Ints) -> Floats:
     found: list[_Reading] = []
     votes: list[_Reading] = []
     cells = np.sort(order[: len(order) // 3 + 1])
-    for cell in cells[np.linspace(0, len(cells) - 1, _SEEDS).astype(int)].tolist():
+    for cell in cells[(_PLACES * len(cells)).astype(int)].tolist():
+        if len(votes) >= _SEEDS // 2 and all(abs(one.scatter - 1) < 0.2 and one.coherence < 0.03 for one in votes):
+            break  # plain Gaussian noise
         label = trial.claims.owner[cloud.start[cell] : cloud.start[cell + 1]].max()
         if label == FREE and (reading := _read(trial, cell)):
             label = len(found)

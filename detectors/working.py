@@ -11,7 +11,9 @@ from .samples import spread_index
 from .solvers import table
 from .vectors import Vector, minus, row, set_row, squared_distance, times
 
-MOST_POINTS = 300_000  # detection gains little from more; every input point is still labelled
+# Detection works on all points up to the first number, and on a fifth of the rest up to the second. It gains little
+# from more, and every input point is still labelled.
+_ALL_POINTS, MOST_POINTS = 120_000, 300_000
 _MIXERS = (np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F), np.uint64(0x165667B19E3779F9))
 
 
@@ -30,15 +32,16 @@ def to_working(placement: Placement, point: Vector) -> Vector:
 
 
 def distinct_rows(points: Floats) -> Ints:
-    """Up to about MOST_POINTS rows that are finite and all different, in input order."""
-    wanted = min(len(points), MOST_POINTS)
+    """The rows that detection works on: finite, all different, and in input order."""
+    enough = min(_ALL_POINTS + max(len(points) - _ALL_POINTS, 0) // 5, MOST_POINTS)
+    wanted = min(len(points), enough)
     while True:
         slots = np.full(1 << (2 * wanted).bit_length(), -1, np.int32)
         rows = np.empty(wanted, np.int32)
         rows = rows[: _keep_distinct(points, points.view(np.uint64), slots, rows)]
-        if wanted == len(points) or 2 * len(rows) > MOST_POINTS:
-            return rows[:: -(-len(rows) // (2 * MOST_POINTS)) or 1].copy()
-        wanted = min(len(points), 3 * wanted)  # most rows were invalid or repeated
+        if wanted == len(points) or len(rows) > 0.85 * enough:
+            return rows[:: len(rows) // (2 * enough) + 1].copy()
+        wanted = min(len(points), wanted * enough // max(len(rows), enough // 8))  # many rows were invalid or repeated
 
 
 @lean_kernel
