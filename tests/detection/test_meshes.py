@@ -169,3 +169,12 @@ def test_the_slight_bends_of_a_fine_tessellation_are_not_taken_for_noise():
     model = detect(joined(plate(), (fine.vertices + (0, 0, 9), fine.faces), (coarse.vertices - 11, coarse.faces)))
     assert census(model) == PLATE | {"sphere": 2}
     assert max(primitive.tolerance for primitive in model.primitives) < 1e-4
+
+
+def test_a_dense_noisy_mesh_is_a_scan_however_uneven_its_faces(rng):
+    steps = np.append(np.linspace(0, 0.2, 200), np.linspace(0.22, 1, 60))
+    x, y = (grid.ravel() for grid in np.meshgrid(steps, steps))
+    corners = np.arange(260 * 260).reshape(260, 260)[:-1, :-1].ravel()
+    faces = np.vstack([corners[:, None] + (0, 1, 261), corners[:, None] + (0, 261, 260)])
+    model = primitiva.detect(np.column_stack([x, y, rng.normal(0, 0.0002, len(x))]), faces)
+    assert [primitive.kind for primitive in model.primitives] == ["plane"]
