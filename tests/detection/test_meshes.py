@@ -172,9 +172,8 @@ def test_the_slight_bends_of_a_fine_tessellation_are_not_taken_for_noise():
 
 
 def test_a_dense_noisy_mesh_is_a_scan_however_uneven_its_faces(rng):
-    steps = np.append(np.linspace(0, 0.2, 200), np.linspace(0.22, 1, 60))
-    x, y = (grid.ravel() for grid in np.meshgrid(steps, steps))
-    corners = np.arange(260 * 260).reshape(260, 260)[:-1, :-1].ravel()
-    faces = np.vstack([corners[:, None] + (0, 1, 261), corners[:, None] + (0, 261, 260)])
-    model = primitiva.detect(np.column_stack([x, y, rng.normal(0, 0.0002, len(x))]), faces)
-    assert [primitive.kind for primitive in model.primitives] == ["plane"]
+    reach, angle = (grid.ravel() for grid in np.meshgrid(np.geomspace(1, 1000, 520), np.linspace(0, 1.4, 130)))
+    corners = np.arange(520 * 130).reshape(130, 520)[:-1, :-1].ravel()
+    faces = np.vstack([corners[:, None] + (0, 1, 521), corners[:, None] + (0, 521, 520)])
+    fan = np.column_stack([np.cos(angle), np.sin(angle), rng.normal(0, 0.001, len(angle))]) * reach[:, None]
+    assert kinds_of(primitiva.detect(fan, faces)) == ["plane"]
