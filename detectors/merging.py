@@ -55,7 +55,7 @@ def _across_silhouettes(segmentation: Segmentation, members: list[Ints]) -> list
     shapes = [segmentation.regions[label].shape for label in curved]
     samples = [draw(segmentation.cloud, members[label], 32) for label in curved]
     centers = np.array([centroid(sample) for sample in samples])
-    facings = np.array([_mean_normal(shape, sample) for shape, sample in zip(shapes, samples, strict=True)])
+    facings = np.array([mean_normal(shape, sample) for shape, sample in zip(shapes, samples, strict=True)])
     radii = np.array([tightest_radius(shape) for shape in shapes])
     sizes = np.array([len(members[label]) for label in curved])
     pairs = []
@@ -67,7 +67,7 @@ def _across_silhouettes(segmentation: Segmentation, members: list[Ints]) -> list
 
 
 @lean_kernel
-def _mean_normal(shape: Shape, sample: Sample) -> Vector:
+def mean_normal(shape: Shape, sample: Sample) -> Vector:
     total = ZERO
     for i in range(size(sample)):
         total = along(total, normal(shape, position(sample, i)), 1 / size(sample))
@@ -91,7 +91,7 @@ class _Pair:
         region = self.large if layer else self._as_one_shape() or self._as_one_warped_surface()
         if region and (layer or self.trust.warp) and not self.trust.fixed_band:
             for own in self.members[1:] if region is self.large else self.members:
-                _widen_noise(self.cloud, region.shape, own, 0.9 * self.trust.outer_band(region))
+                widen_noise(self.cloud, region.shape, own, 0.9 * self.trust.outer_band(region))
         return region
 
     def _is_layer(self) -> bool:
@@ -157,7 +157,7 @@ class _Pair:
 
 
 @lean_kernel
-def _widen_noise(cloud: Cloud, shape: Shape, members: Ints, band: float) -> None:
+def widen_noise(cloud: Cloud, shape: Shape, members: Ints, band: float) -> None:
     """Expect more error where these points are, so that they stay in the shape's band and weigh less in its fit."""
     for point in members:
         cell = cloud.cell_of[point]

@@ -10,6 +10,7 @@ from .compiled import running
 from .meshes.detection import detect_in_mesh
 from .model import Model
 from .points import detect_in_points
+from .warming import compile_rare_kernels
 
 COMPILING = "Compiling, for the first run only"
 
@@ -18,14 +19,14 @@ class _Reporter:
     """Progress that never runs backwards, and that says so while kernels are being compiled."""
 
     def __init__(self, progress: Progress) -> None:
-        self._progress, self._share, self._compiled = progress, 0.0, False
+        self._progress, self._share, self.compiled = progress, 0.0, False
 
     def __call__(self, share: float, stage: str) -> None:
         self._share = max(self._share, share)
-        self._progress(self._share, COMPILING if self._compiled else stage)
+        self._progress(self._share, COMPILING if self.compiled else stage)
 
     def compiling(self) -> None:
-        self._compiled = True
+        self.compiled = True
         self._progress(self._share, COMPILING)
 
 
@@ -42,6 +43,8 @@ def detect(
     with running(options["threads"], reporter.compiling):
         if faces is None:
             model = detect_in_points(np.require(points, requirements="W"), normals, viewpoint, options, reporter)
+            if reporter.compiled:
+                compile_rare_kernels()
         else:
             model = detect_in_mesh(points, faces, options, reporter)
     reporter(1.0, "Done")

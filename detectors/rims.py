@@ -44,7 +44,7 @@ def _rim_at(segmentation: Segmentation, point: int) -> Shape | None:
     cloud, owner = segmentation.cloud, segmentation.claims.owner
     nearby, tolerance = _nearby(cloud, point), _ON_SHAPE * cloud.noise[cloud.cell_of[point]]
     beside = [segmentation.regions[label].shape for label in dict.fromkeys(owner[nearby].tolist()) if label != FREE]
-    walls = [_best_wall(cloud.points, owner, nearby, shape.axis, tolerance) for shape in beside[:4]]
+    walls = [best_wall(cloud.points, owner, nearby, shape.axis, tolerance) for shape in beside[:4]]
     return max(walls, key=lambda wall: wall[1])[0] if any(score for _, score in walls) else None
 
 
@@ -79,7 +79,7 @@ def _wall_through(a: Vector, b: Vector, c: Vector, axis: Vector, tolerance: floa
 
 
 @lean_kernel
-def _best_wall(points: Floats, owner: Ints, nearby: Ints, axis: Vector, tolerance: float) -> tuple[Shape, float]:
+def best_wall(points: Floats, owner: Ints, nearby: Ints, axis: Vector, tolerance: float) -> tuple[Shape, float]:
     """Of the walls along the axis through the first point, the one that holds most points; free ones count double."""
     first = row(points, nearby[0])
     best, most = make(PLANE, first, axis, 0.0, 0.0), 0.0

@@ -42,11 +42,11 @@ def seed_at(segmentation: Segmentation, cell: int, curved: bool) -> Region | Non
             shape, scatter, _ = choose(side, shape, trust.warp)
     if scatter <= limit:
         return Region(shape, scatter)
-    flat, agreeing = _consensus_plane(sample, trust.scatter)
+    flat, agreeing = consensus_plane(sample, trust.scatter)
     if agreeing.shape[1] >= max(FEWEST_POINTS, 0.4 * sample.shape[1]):
         return Region(*refine(flat, agreeing, 3))
     for neighbour in _revolved_neighbours(segmentation, cell) if curved else ():
-        band, agreeing = _consensus_band(sample, neighbour, trust.scatter)
+        band, agreeing = consensus_band(sample, neighbour, trust.scatter)
         if agreeing.shape[1] >= max(FEWEST_POINTS, 0.3 * sample.shape[1]):
             return Region(band, trust.scatter)
     if curved and sample.shape[1] > 1.3 * SMALL_PATCH_POINTS:
@@ -55,7 +55,7 @@ def seed_at(segmentation: Segmentation, cell: int, curved: bool) -> Region | Non
 
 
 @kernel
-def _consensus_plane(sample: Sample, sigma: float) -> tuple[Shape, Sample]:
+def consensus_plane(sample: Sample, sigma: float) -> tuple[Shape, Sample]:
     """The plane through three of the points that most of the others lie on, and those that do."""
     count = size(sample)
     best, least = plane.estimate(sample), math.inf
@@ -78,7 +78,7 @@ def _revolved_neighbours(segmentation: Segmentation, cell: int) -> list[Shape]:
 
 
 @kernel
-def _consensus_band(sample: Sample, neighbour: Shape, sigma: float) -> tuple[Shape, Sample]:
+def consensus_band(sample: Sample, neighbour: Shape, sigma: float) -> tuple[Shape, Sample]:
     """The shoulder or collar on a neighbour's axis that most points lie on. One point fixes either."""
     best, least = neighbour, math.inf
     for i in range(size(sample)):

@@ -44,7 +44,7 @@ def split_apart(segmentation: Segmentation) -> None:
 
 
 @kernel
-def _two_planes(sample: Sample, direction: int) -> tuple[Shape, Shape, float]:
+def two_planes(sample: Sample, direction: int) -> tuple[Shape, Shape, float]:
     """Cut the sample across one of its principal directions, and let two planes trade points. Also their cost."""
     center, spread, _ = principal_axes(sample)
     sides, opposite, nearest = floats(size(sample)), floats(size(sample)), floats(size(sample))
@@ -78,7 +78,7 @@ def split_creases(segmentation: Segmentation) -> None:
         sample = draw(cloud, members, 400)
         if thinness(sample, region.scatter) > _TOO_THIN:
             continue
-        first, second, score = min((_two_planes(sample, direction) for direction in (0, 1)), key=lambda fit: fit[2])
+        first, second, score = min((two_planes(sample, direction) for direction in (0, 1)), key=lambda fit: fit[2])
         creased = abs(np.dot(first.axis, second.axis)) < _CREASE
         if creased and score + 20 < misfit(region.shape, sample, 1.0) + PRICES[region.shape.kind] / 2:
             everything = draw(cloud, members, len(members))
