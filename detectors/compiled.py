@@ -34,10 +34,10 @@ for _clear_cache in getattr(typing, "_cleanups", ()):
     atexit.register(_clear_cache)
 
 
-def source_hash(folder: Path) -> str:
-    """A short digest of every source file under the folder."""
+def source_hash(*folders: Path) -> str:
+    """A short digest of every source file under the folders."""
     digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py")):
+    for path in sorted(path for folder in folders for path in folder.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -46,7 +46,8 @@ def source_hash(folder: Path) -> str:
 def cache_folder() -> Path:
     """Where the compiled kernels of these sources, under this package name, are kept."""
     root = os.environ.get("PRIMITIVA_CACHE") or platformdirs.user_cache_dir("primitiva")
-    return Path(root, f"{__package__}-{source_hash(Path(__file__).parent)}")
+    detectors = Path(__file__).parent
+    return Path(root, f"{__package__}-{source_hash(detectors, detectors.with_name('proxies'))}")
 
 
 class _Locator(caching._CacheLocator):

@@ -1,0 +1,66 @@
+"""A solid, in the input's own coordinates. Needs numpy only."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...detectors.arrays import Floats, Ints
+from ...detectors.model import Model
+
+NONE = -1  # in place of a junction of a closed edge, or of the face beyond an open border
+Loop = list[tuple[int, bool]]  # edges, each with whether it is walked from its start to its end
+
+
+@dataclass
+class Edge:
+    """Where two faces meet, or where an open face ends."""
+
+    kind: str  # "line", "circle", "spline" (smooth, through `points`) or "polyline"
+    parameters: dict[str, Any]  # a circle's center, radius, and the axis about which the edge runs anticlockwise
+    points: Floats  # (k, 3), dense, from start to end; a closed edge repeats its first
+    junctions: tuple[int, int]  # at its start and end; both NONE if it is closed and meets no other edge
+    faces: tuple[int, int]  # to its left and right, seen from outside; the right one is NONE on an open border
+    vertices: list[int] = field(default_factory=list)  # of the solid's mesh; a closed edge repeats its first
+    tangent: bool = False  # whether the faces meet smoothly
+
+
+@dataclass
+class Face:
+    """One connected, trimmed piece of a surface. A whole sphere has no loops; a tube has two, and no seam."""
+
+    kind: str  # a kind of primitive, or "free_form"
+    parameters: dict[str, Any]  # the kind's keys of the result format
+    loops: list[Loop]  # seen from outside, the face is to the left of each
+    reversed: bool  # whether outside is against the plane's normal, or within a curved surface
+    primitive: int | None  # the id of the primitive that it comes from
+    inferred: bool = False  # whether the input shows little or nothing of it
+
+
+@dataclass
+class Solid:
+    """Faces, the edges between them and the junctions of those, and the same as a mesh of polygons."""
+
+    faces: list[Face]
+    edges: list[Edge]
+    junctions: Floats  # (j, 3)
+    vertices: Floats  # (n, 3); the first are the junctions
+    polygons: list[list[int]]  # anticlockwise from outside, without holes; a free-form face's are triangles
+    face_of: Ints  # for each polygon
+    triangles: Ints  # (m, 3): the polygons, split
+    polygon_of: Ints  # for each triangle
+    tolerance: float  # how far an edge or a junction may be from a surface that it lies on
+    model: Model  # what it was made from, with the units, the up axis and the coordinate system
+    history: dict[str, Any] | None = None  # how to construct it, if it is made of extrusions and revolutions
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def closed(self) -> bool:
+        return bool(self.faces) and all(edge.faces[1] != NONE for edge in self.edges)
+
+    @property
+    def volume(self) -> float | None:
+        """That of the mesh, if it is closed."""
+        if not self.closed:
+            return None
+        return float(np.linalg.det((self.vertices - self.vertices[0])[self.triangles]).sum() / 6)
