@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .blender import suffixes as blender_suffixes
+from .detectors.detail.sampling import unbuilt_tree
 from .detectors.model import Model, arrays_path
-from .detectors.relations.sampling import unbuilt_tree
 from .errors import PrimitivaError
 from .files import replacing
 from .formats import arrays, readers

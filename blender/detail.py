@@ -3,8 +3,8 @@
 import bpy
 from bpy.types import Object
 
+from ..detectors.detail.levels import level
 from ..detectors.model import Primitive
-from ..detectors.relations.levels import level
 from . import labels, records, snapshots
 from .arrays import require_stored
 from .primitives import is_unedited, new_object

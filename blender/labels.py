@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Mesh, Object, PointCloud
 from numpy.typing import NDArray
 
+from ..detectors.detail.levels import level
 from ..detectors.model import MergeTree, Model, Primitive
-from ..detectors.relations.levels import level
 from ..formats.capture import Capture
 from . import arrays, palette, records
 from .capture import keeps_topology

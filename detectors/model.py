@@ -118,7 +118,7 @@ class Model:
 
     def at(self, count: int) -> "Model":
         """The same detection as `count` primitives, or as all that were found if they are fewer."""
-        from .relations.levels import model_at
+        from .detail.levels import model_at
 
         if not (count := _COUNT.checked(count)):
             raise PrimitivaError("count must be given")
@@ -131,7 +131,7 @@ class Model:
     def build_tree(self, progress: Progress = silent) -> None:
         """Do now what `at` would do on first need. Afterwards it needs no numba."""
         if self.tree and len(self.tree.points):
-            from .relations.building import build
+            from .detail.building import build
 
             build(self.tree, self.options, progress)
 

@@ -8,10 +8,10 @@ import numpy as np
 from ...progress import Progress
 from ..approximation.surfaces import approximate_faces
 from ..covering import proxies_wanted
+from ..detail.levels import surviving
 from ..methods.hierarchy import approximate
 from ..model import Model
 from ..points import by_support
-from ..relations.levels import surviving
 from .finishing import finish
 from .mesh import Mesh
 

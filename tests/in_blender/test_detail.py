@@ -12,7 +12,7 @@ from primitiva.blender import arrays, labels, palette, records
 from primitiva.blender.capture import capture_objects
 from primitiva.blender.inputs import our_modifier, set_inputs
 from primitiva.blender.results import build_result, primitive_objects, read_result
-from primitiva.detectors.relations.sampling import unbuilt_tree
+from primitiva.detectors.detail.sampling import unbuilt_tree
 
 
 @pytest.fixture

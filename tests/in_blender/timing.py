@@ -13,7 +13,7 @@ from specimens import KINDS, add_object, make, scanned
 import primitiva
 from primitiva.blender.capture import capture_objects
 from primitiva.blender.results import build_result
-from primitiva.detectors.relations.sampling import unbuilt_tree
+from primitiva.detectors.detail.sampling import unbuilt_tree
 
 RUNS = 7
 
