@@ -57,7 +57,7 @@ def _offer(fans: Fans, quadrics: Floats, offers: _Offers, vertex: int, refused: 
     while corner != NONE:
         after, before = others(fans, corner)
         for target in (after, before):
-            if (target == after or target == fans.behind[vertex]) and may_slide(fans, vertex, target):  # noqa: PLR1714
+            if (target == after or target == fans.behind[vertex]) and may_slide(fans, vertex, target):
                 at = row(fans.points, target)
                 cost = mean_error(quadrics, vertex, at) + _SHORT_FIRST * squared_distance(at, row(fans.points, vertex))
                 if _precedes(refused, last, cost, target) and _precedes(cost, target, best, best_target):
