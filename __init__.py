@@ -11,13 +11,15 @@ _HOMES = {
     "Model": ".detectors.model",
     "Primitive": ".detectors.model",
     "PrimitivaError": ".errors",
+    "Solid": ".proxies.solids.solid",
     "compare": ".comparison",
     "detect": ".api",
     "load": ".detectors.model",
     "read": ".api",
     "register": ".registration",
+    "solid": ".commands.solid",
     "unregister": ".registration",
-    "write": ".api",
+    "write": ".commands.writing",
 }
 __all__ = list(_HOMES)
 

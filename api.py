@@ -40,7 +40,7 @@ def read(path: AnyPath, *, units: str | None = None, up: str | None = None) -> C
     `units` and `up` say what the coordinates mean, in place of what the file says. They convert nothing.
     """
     frame = resolve(COMMON, {"units": units, "up": up})
-    path = _path(path)
+    path = checked_path(path)
     readers.check_readable(path)
     if _suffix(path, READS, "read") in readers.READERS:
         return _framed(readers.read(path), frame)
@@ -95,12 +95,13 @@ def checked_capture(
     return replace(capture, units=given.units, up=given.up, crs=given.crs)
 
 
-def write(model: Model, path: AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:
-    """Write a result, in the format that the suffix names. The file is replaced whole or not at all.
+def check_labels(model: Model, capture: Capture) -> None:
+    wanted, things = (len(capture.points), "points") if capture.faces is None else (len(capture.faces), "faces")
+    if len(model.labels) != wanted:
+        raise PrimitivaError(f"The result has {len(model.labels)} labels, but the capture has {wanted} {things}")
 
-    All formats but .json and .npy need the `capture` that the model was found in, and show it under `name`.
-    """
-    path = _path(path)
+
+def write_model(model: Model, path: Path, capture: Capture | None, name: str) -> None:
     check_writable(path)
     if writer := _WRITERS.get(path.suffix.lower()):
         writer(model, path)
@@ -109,10 +110,10 @@ def write(model: Model, path: AnyPath, capture: Capture | None = None, *, name: 
     else:
         from .blender import files as blender_files
 
-        blender_files.write(model, capture, path, name or path.stem)
+        blender_files.write(model, capture, path, name)
 
 
-def check_writable(path: Path, inputs: Collection[Path] = (), suffixes: Collection[str] = WRITES) -> None:
+def check_writable(path: Path, inputs: Collection[Path] = (), suffixes: Collection[str] = WRITES, through_blender: Collection[str] = blender_suffixes.WRITES) -> None:
     """Refuse, ahead of long work, an output that `write` would fail on or that would replace one of the inputs."""
     suffix = _suffix(path, suffixes, "write")
     # Unlike the methods of Path, these functions answer False where a look is not allowed.
@@ -125,11 +126,11 @@ def check_writable(path: Path, inputs: Collection[Path] = (), suffixes: Collecti
             raise PrimitivaError(f"Cannot write {target}: it exists and is not a file")
         if any(target.samefile(source) for source in filter(os.path.exists, inputs)):
             raise PrimitivaError(f"Cannot write {target}: it is the input, which is never overwritten")
-    if suffix not in _WRITERS:
+    if suffix in through_blender:
         _require_blender(path)
 
 
-def _path(path: AnyPath) -> Path:
+def checked_path(path: AnyPath) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise PrimitivaError(f"Expected the path of a file, not {type(path).__name__} {path!r:.60}")
     return Path(path)

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from . import api, terminal
+from .blender import suffixes as blender_suffixes
+from .commands import solid
+from .commands.writing import write
 from .comparison import COMPARE, compare
 from .errors import PrimitivaError
-from .options import COMMON, DETECT, Option
-from .summary import comparison_summary, detection_summary
+from .options import COMMON, DETECT, SOLID, Option
+from .summary import comparison_summary, detection_summary, solid_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -24,12 +27,21 @@ class Command:
     options: tuple[Option, ...]
     summary: Callable[..., Any]  # takes the result and the capture, and gives what to print
     suffixes: tuple[str, ...] = api.WRITES
-    write: Callable[..., None] = api.write  # takes the result, a path, the capture and its `name`
+    through_blender: tuple[str, ...] = blender_suffixes.WRITES
+    write: Callable[..., None] = write  # takes the result, a path, the capture and its `name`
 
 
 COMMANDS = {
     "detect": Command(
         "Find planes, cylinders, spheres, cones, tori and ellipsoids", api.detect, DETECT, detection_summary
+    ),
+    "solid": Command(
+        "Trim the primitives against each other, into one closed body",
+        solid.solid,
+        SOLID,
+        solid_summary,
+        solid.WRITES,
+        solid.THROUGH_BLENDER,
     ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",
@@ -67,7 +79,7 @@ def _run(command: Command, arguments: argparse.Namespace) -> None:
     outputs: list[Path] = list(dict.fromkeys(arguments.output))
     options = {option.name: getattr(arguments, option.name) for option in command.options + COMMON}
     for output in outputs:
-        api.check_writable(output, inputs=[source], suffixes=command.suffixes)
+        api.check_writable(output, inputs=[source], suffixes=command.suffixes, through_blender=command.through_blender)
     with terminal.progress_bar(arguments.quiet) as progress:
         progress(0, f"Reading {source.name}")
         capture = api.read(source, units=arguments.units, up=arguments.up)

@@ -114,6 +114,11 @@ DETECT = (
     Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
 )
 
+SOLID = (
+    DETECT[0],
+    Option("segments", int, 48, "Cut a whole turn of a curved face into this many polygons", minimum=8, maximum=512),
+)
+
 
 def resolve(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every declared option, with its checked value or its default."""

@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def silent(share: float, stage: str) -> None:
     """Report nothing."""
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """For a step that takes the whole from one share to another."""
+    return lambda share, stage: progress(start + share * (stop - start), stage)

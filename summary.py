@@ -12,6 +12,7 @@ from .comparison import Comparison
 from .detectors.model import Model, Primitive
 from .formats.capture import Capture
 from .options import KINDS, METRES
+from .proxies.solids.solid import Solid
 from .terminal import printable
 
 _LISTED = 20
@@ -23,6 +24,21 @@ def detection_summary(model: Model, capture: Capture) -> Group:
     if not model.primitives:
         return Group(_figures(model, labelled))
     return Group(_largest(model.primitives, labelled), _figures(model, labelled))
+
+
+def solid_summary(solid: Solid, _capture: Capture) -> Table:
+    kinds = Counter(face.kind.replace("_", " ") for face in solid.faces)
+    return _grid(
+        {
+            "Faces": ", ".join(f"{kind} {count:,}" for kind, count in kinds.most_common()) or "none",
+            "Inferred": f"{sum(face.inferred for face in solid.faces):,} faces",
+            "Wireframe": f"{len(solid.edges):,} edges, {len(solid.junctions):,} junctions",
+            "Mesh": f"{len(solid.polygons):,} polygons, {len(solid.vertices):,} vertices",
+            "Volume": "none: it is open" if solid.volume is None else f"{solid.volume:.6g}",
+            "History": f"{len(solid.history['steps']):,} steps" if solid.history else "none",
+            "Units": _unit_name(solid.model.units),
+        }
+    )
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:
@@ -69,6 +85,10 @@ def _figures(model: Model, labelled: str) -> Table:
     }
     if model.crs:
         rows["CRS"] = printable(model.crs)
+    return _grid(rows)
+
+
+def _grid(rows: dict[str, str]) -> Table:
     table = Table.grid(Column(style="bold"), Column(), padding=(0, 2))
     for row in rows.items():
         table.add_row(*row)

@@ -12,7 +12,8 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Progress
 from . import arrays, palette, records, viewport
-from .mesh_files import WRITERS, Patch
+from ..formats import mesh_files
+from ..formats.mesh_files import Patch
 from .placement import origin_of, upright
 from .preview.picture import write_preview
 from .results import build_result, primitive_objects
@@ -28,8 +29,8 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
     try:
         if suffix == ".png":
             write_preview(model, capture, _patches(root, model), Path(path))
-        elif suffix in WRITERS:
-            _write_mesh_file(_patches(root, model), model, Path(path))
+        elif suffix in mesh_files.WRITERS:
+            mesh_files.write(_patches(root, model), model.up, Path(path))
         else:
             {".blend": _save_blend, ".fbx": _export_fbx, ".glb": _export_glb}[suffix](root, path)
     except OSError as error:
@@ -50,12 +51,6 @@ def _patches(root: Object, model: Model) -> list[Patch]:
         color = palette.COLORS[palette.color_index(primitive.id)]
         patches.append(Patch(obj.name, points, arrays.triangles(obj.data), color))
     return patches
-
-
-def _write_mesh_file(patches: list[Patch], model: Model, path: Path) -> None:
-    """These formats name no unit, so they keep the input's. Blender takes OBJ to be Y-up, and the others Z-up."""
-    turn = upright(model.up) @ upright("y" if path.suffix.lower() == ".obj" else "z").T
-    WRITERS[path.suffix.lower()]([patch._replace(points=patch.points @ turn) for patch in patches], path)
 
 
 def _save_blend(root: Object, path: str) -> None:

@@ -5,27 +5,13 @@ from bpy.types import Object, Scene
 from numpy.typing import NDArray
 
 from ..detectors.model import Model
+from ..formats.axes import upright
 from . import records
 from .frames import set_frame
 from .units import scene_units
 
 _FAR_METRES = 1e5  # map coordinates are beyond this, and a model that merely sits off its origin is not
 _FAR_SIZES = 10
-
-# Where the input's x, y and z go. Y-up turns as it does in Blender's OBJ, glTF and FBX importers.
-_AXES_BY_UP = {
-    "z": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
-    "-z": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
-    "y": ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
-    "-y": ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
-    "x": ((0, 0, 1), (0, 1, 0), (-1, 0, 0)),
-    "-x": ((0, 0, -1), (0, 1, 0), (1, 0, 0)),
-}
-
-
-def upright(up: str | None) -> NDArray[np.float64]:
-    """The rotation that turns row vectors of the input so that Z is up: `points @ upright(up)`."""
-    return np.array(_AXES_BY_UP[up or "z"], np.float64)
 
 
 def choose_origin(points: NDArray[np.float64], units: float | None) -> NDArray[np.float64]:

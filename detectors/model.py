@@ -142,7 +142,7 @@ class Model:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], labels: NDArray[np.int32]) -> "Model":
-        rest = {key: value for key, value in data.items() if key not in ("format", "version", "primitives")}
+        rest = {item.name: data[item.name] for item in fields(cls) if item.name in data.keys() - {"primitives"}}
         return cls([Primitive.from_dict(one) for one in data["primitives"]], labels, **rest)
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -1,5 +1,7 @@
 """The way into the core: one detection, on points or on a mesh."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,14 @@ class _Reporter:
         self._progress(self._share, COMPILING)
 
 
+@contextmanager
+def reporting(threads: int | None, progress: Progress) -> Iterator[_Reporter]:
+    """Run kernels, and report their progress."""
+    reporter = _Reporter(progress)
+    with running(threads, reporter.compiling):
+        yield reporter
+
+
 def detect(
     points: Floats,
     faces: Ints | None,
@@ -39,8 +49,7 @@ def detect(
     progress: Progress,
 ) -> Model:
     """Normals and the viewpoint only tell which side the material is on. They do not change the shapes."""
-    reporter = _Reporter(progress)
-    with running(options["threads"], reporter.compiling):
+    with reporting(options["threads"], progress) as reporter:
         if faces is None:
             model = detect_in_points(np.require(points, requirements="W"), normals, viewpoint, options, reporter)
             if reporter.compiled:

@@ -12,8 +12,8 @@ from ...detectors.model import Model
 from ...formats.capture import Capture
 from .. import palette
 from ..labels import thinned_rows
-from ..mesh_files import Patch, joined
-from ..placement import upright
+from ...formats.mesh_files import Patch, joined
+from ...formats.axes import upright
 from .camera import Vectors
 from .canvas import EMPTY, Canvas
 from .viewpoint import Subject, View, best_view

@@ -1,8 +1,12 @@
 """A rough mesh that says which surface lies where."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.meshes.topology import twin_edges
 from ...detectors.shapes.surface import Surface
 
 FREE_FORM = -1
@@ -18,3 +22,31 @@ class Skin:
     surfaces: list[Surface]
     inferred: Flags  # (m,): whether the input shows nothing there
     slack: float  # how far its points may be from where their surfaces really meet
+
+    # These depend on the points and triangles only, so labels may be changed in place.
+    @cached_property
+    def _area_vectors(self) -> Floats:
+        a, b, c = self.points[self.triangles.T]
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> Floats:
+        return np.linalg.norm(self._area_vectors, axis=1)
+
+    @cached_property
+    def normals(self) -> Floats:
+        return self._area_vectors / self.areas[:, None].clip(np.finfo(float).tiny)
+
+    @cached_property
+    def centers(self) -> Floats:
+        return self.points[self.triangles.T].mean(axis=0)
+
+    @cached_property
+    def diagonal(self) -> float:
+        return float(np.linalg.norm(np.ptp(self.points, axis=0)))
+
+    @cached_property
+    def twins(self) -> Ints:
+        """For edge 3 t + k, from corner k of triangle t to the next, the edge that runs back, or -1."""
+        twins, starts = twin_edges(np.require(self.triangles, np.int32, "C"), self.normals), self.triangles.ravel()
+        return np.where(starts[twins] == starts, np.int32(-1), twins)

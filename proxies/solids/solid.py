@@ -1,12 +1,16 @@
 """A solid, in the input's own coordinates. Needs numpy only."""
 
+import json
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...detectors.arrays import Floats, Ints
 from ...detectors.model import Model
+from ...files import replacing
 
 NONE = -1  # in place of a junction of a closed edge, or of the face beyond an open border
 Loop = list[tuple[int, bool]]  # edges, each with whether it is walked from its start to its end
@@ -54,6 +58,11 @@ class Solid:
     history: dict[str, Any] | None = None  # how to construct it, if it is made of extrusions and revolutions
     warnings: list[str] = field(default_factory=list)
 
+    @classmethod
+    def empty(cls, model: Model, warnings: list[str]) -> "Solid":
+        points, numbers = np.empty((0, 3)), np.empty(0, np.int32)
+        return cls([], [], points, points, [], numbers, numbers.reshape(0, 3), numbers, 0.0, model, None, warnings)
+
     @property
     def closed(self) -> bool:
         return bool(self.faces) and all(edge.faces[1] != NONE for edge in self.edges)
@@ -64,3 +73,28 @@ class Solid:
         if not self.closed:
             return None
         return float(np.linalg.det((self.vertices - self.vertices[0])[self.triangles]).sum() / 6)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result format of its model, with `solid`, `wireframe` and `history`."""
+        faces = [_flat(face) | {"loops": [list(map(list, loop)) for loop in face.loops]} for face in self.faces]
+        edges = [
+            _flat(edge) | {"points": edge.points.tolist(), "junctions": [*edge.junctions], "faces": [*edge.faces]}
+            for edge in self.edges
+        ]
+        body = {"closed": self.closed, "volume": self.volume, "tolerance": self.tolerance, "faces": faces}
+        mesh = {"vertices": self.vertices.tolist(), "polygons": self.polygons, "face_of": self.face_of.tolist()}
+        return self.model.to_dict() | {
+            "warnings": list(dict.fromkeys(self.model.warnings + self.warnings)),
+            "solid": body | mesh,
+            "wireframe": {"edges": edges, "junctions": self.junctions.tolist()},
+            "history": self.history,
+        }
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the JSON file."""
+        with replacing(Path(path)) as scratch:
+            scratch.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
+
+
+def _flat(part: Edge | Face) -> dict[str, Any]:
+    return {"kind": part.kind} | part.parameters | {key: one for key, one in vars(part).items() if key != "parameters"}

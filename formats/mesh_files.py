@@ -1,22 +1,25 @@
-"""Primitives as OBJ, PLY and STL. Blender's exporters would cut map coordinates to single precision."""
+"""Meshes as OBJ, PLY and STL. Blender's exporters would cut map coordinates to single precision."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .axes import upright
 
 _STL_PRECISION = 1e-5  # of the model's size: binary STL is used where single precision is this good
 
 
 class Patch(NamedTuple):
-    """One primitive as triangles."""
+    """One object as triangles."""
 
     name: str
     points: NDArray[np.float64]
     faces: NDArray[np.int32]
-    color: NDArray[np.float32]  # sRGB
+    color: Any  # three shares, sRGB
+    polygons: list[list[int]] | None = None  # in place of the triangles, where the format is sure to hold them
 
 
 def joined(patches: list[Patch]) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.intp]]:
@@ -35,9 +38,10 @@ def write_obj(patches: list[Patch], path: Path) -> None:
         file.write("# Primitiva\n")
         first = 1
         for patch in patches:
-            file.write(f"o {patch.name.replace(' ', '_')}\ns 1\n")
+            file.write(f"o {patch.name.replace(' ', '_')}\n" + ("" if patch.polygons else "s 1\n"))
             np.savetxt(file, patch.points, "v %.15g %.15g %.15g " + " ".join(f"{part:.3f}" for part in patch.color))
-            np.savetxt(file, patch.faces + first, "f %d %d %d")
+            rings = patch.polygons or patch.faces.tolist()
+            file.writelines(f"f {' '.join(str(first + corner) for corner in ring)}\n" for ring in rings)
             first += len(patch.points)
 
 
@@ -45,7 +49,7 @@ def write_ply(patches: list[Patch], path: Path) -> None:
     points, faces, owners = joined(patches)
     vertex_rows = np.empty(len(points), [("position", "<f8", 3), ("color", "u1", 3)])
     vertex_rows["position"] = points
-    vertex_rows["color"] = np.reshape([patch.color * 255 for patch in patches], (-1, 3)).round()[owners]
+    vertex_rows["color"] = np.reshape([np.multiply(patch.color, 255) for patch in patches], (-1, 3)).round()[owners]
     face_rows = np.empty(len(faces), [("size", "u1"), ("corners", "<i4", 3)])
     face_rows["size"], face_rows["corners"] = 3, faces
     header = [
@@ -77,3 +81,9 @@ def write_stl(patches: list[Patch], path: Path) -> None:
 
 
 WRITERS: dict[str, Callable[[list[Patch], Path], None]] = {".obj": write_obj, ".ply": write_ply, ".stl": write_stl}
+
+
+def write(patches: list[Patch], up: str | None, path: Path) -> None:
+    """These formats name no unit, so they keep the input's. Blender takes OBJ to be Y-up, and the others Z-up."""
+    turn = upright(up) @ upright("y" if path.suffix.lower() == ".obj" else "z").T
+    WRITERS[path.suffix.lower()]([patch._replace(points=patch.points @ turn) for patch in patches], path)

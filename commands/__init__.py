@@ -1,0 +1,1 @@
+"""The public functions that make something from a capture, one module each."""

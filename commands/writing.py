@@ -1,0 +1,24 @@
+"""`primitiva.write`, for every kind of result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .. import api
+from ..detectors.model import Model
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from ..proxies.solids.solid import Solid
+from . import solid
+
+_WRITERS: dict[type, Callable[..., None]] = {Model: api.write_model, Solid: solid.write}
+
+
+def write(model: Any, path: api.AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:
+    """Write a result, in the format that the suffix names. The file is replaced whole or not at all.
+
+    For a detection, all formats but .json and .npy need the `capture` that it was found in, and show it under `name`.
+    """
+    if type(model) not in _WRITERS:
+        raise PrimitivaError(f"Expected a result to write, not {type(model).__name__}")
+    path = api.checked_path(path)
+    _WRITERS[type(model)](model, path, capture, name or path.stem)

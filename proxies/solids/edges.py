@@ -1,0 +1,89 @@
+"""The exact curve of each chain."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ...detectors.arrays import Floats
+from ...detectors.shapes.surface import Surface
+from .curves import Curve, circle_through, evenly, line_through
+from .junctions import FARTHEST_MOVE
+from .layout import length_of
+from .meeting import meet
+
+_FEWEST_POINTS, _MOST_POINTS = 49, 400
+_TRUE_CURVE = 0.05  # of the tolerance: how closely points must follow a line or a circle to be one
+_SHARPEST_BEND = 0.5  # a cosine
+
+
+def curve_between(
+    pair: list[Surface], tangent: bool, rough: Floats, ends: Floats | None, slack: float, tolerance: float
+) -> Curve | None:
+    """Where two surfaces meet near the rough points, from one end to the other or right round. None if they do not."""
+    if ends is not None and all(surface.kind == "plane" for surface in pair):
+        near = _distances_to_line(rough, ends).max() < 3 * FARTHEST_MOVE * slack
+        return Curve("line", {}, ends) if near else None
+    touching = [(pair[0], pair[1])] if tangent else []
+    count = int(np.clip(len(rough), _FEWEST_POINTS, _MOST_POINTS))
+    starts = points = _smoothed(evenly(rough, count), slack, ends is None)
+    for _ in range(2):
+        points, misses = meet(pair, touching, _pinned(evenly(points, count), ends), slack)
+    points = _pinned(points, ends)
+    strayed = np.median(np.linalg.norm(points - starts, axis=1)) > 2 * FARTHEST_MOVE * slack
+    if misses.max() > tolerance or strayed or length_of(points) < _TRUE_CURVE * tolerance:
+        return None
+    at_ends = max(np.abs(surface.slopes(points[[0, -1]])[0]).max() for surface in pair)
+    closely = _TRUE_CURVE * tolerance + 2 * max(misses.max(), at_ends)
+    return line_through(points, closely) or circle_through(points, closely) or _spline(points)
+
+
+def open_border(surface: Surface, rough: Floats, ends: Floats | None, tolerance: float) -> Curve:
+    """Where a face ends with nothing beyond it."""
+    points = surface.projected(rough)
+    if ends is not None:
+        points[[0, -1]] = ends
+    steps = np.diff(points, axis=0)
+    is_round = len(points) > 4 and _cosines(steps).min() > np.cos(np.radians(35))
+    circle = circle_through(points, tolerance) if is_round else None
+    return line_through(points, tolerance) or circle or Curve("polyline", {}, points[_corners(points, tolerance)])
+
+
+def _corners(points: Floats, tolerance: float) -> list[int]:
+    """Douglas and Peucker's simplification."""
+    kept, spans = {0, len(points) - 1}, [(0, len(points) - 1)]
+    while spans:
+        first, last = spans.pop()
+        distances = _distances_to_line(points[first : last + 1], points[[first, last]])
+        if distances.max() > tolerance and first < (farthest := first + int(distances.argmax())) < last:
+            kept.add(farthest)
+            spans += [(first, farthest), (farthest, last)]
+    return sorted(kept)
+
+
+def _distances_to_line(points: Floats, ends: Floats) -> Floats:
+    chord, offsets = ends[1] - ends[0], points - ends[0]
+    shares = (offsets @ chord / max(chord @ chord, np.finfo(float).tiny)).clip(0, 1)
+    return np.linalg.norm(offsets - shares[:, None] * chord, axis=1)
+
+
+def _smoothed(points: Floats, slack: float, closed: bool) -> Floats:
+    """Without the zigzags, which would double back once they lie on the curve."""
+    width = min(slack / max(length_of(points), slack), 1 / 30) * len(points)
+    if not closed:
+        return gaussian_filter1d(points, width, axis=0, mode="nearest")
+    ring = gaussian_filter1d(points[:-1], width, axis=0, mode="wrap")
+    return np.vstack([ring, ring[0]])
+
+
+def _pinned(points: Floats, ends: Floats | None) -> Floats:
+    """Bent evenly, so that they start and stop at the ends, or close."""
+    moves = (points[[0, 0]] if ends is None else ends) - points[[0, -1]]
+    return points + np.linspace(moves[0], moves[1], len(points))
+
+
+def _spline(points: Floats) -> Curve | None:
+    return Curve("spline", {}, points) if _cosines(np.diff(points, axis=0)).min() > _SHARPEST_BEND else None
+
+
+def _cosines(steps: Floats) -> Floats:
+    directions = steps / np.linalg.norm(steps, axis=1, keepdims=True).clip(np.finfo(float).tiny)
+    return (directions[1:] * directions[:-1]).sum(axis=1)

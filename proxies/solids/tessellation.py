@@ -1,0 +1,151 @@
+"""The polygons of an outline's faces, which share their vertices along the edges."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...detectors.arrays import Floats, Ints
+from ...detectors.model import Model
+from .cells import Side, Tangled, cells_within
+from .charts import Chart
+from .curves import path_of
+from .grids import Grid, grids_for
+from .polygons import Ring, sides_of
+from .solid import NONE, Edge, Face, Solid
+from .stations import stations_along
+from .tracing import Misfit, Outline
+
+
+class Tessellation:
+    def __init__(self, outline: Outline, segments: int) -> None:
+        self._outline, self._step = outline, math.tau / segments
+        self._points = outline.junctions
+        self._vertex_of = dict(outline.junction_of)  # by vertex of the skin
+        self._splits: dict[Side, Ring] = {}  # the vertices that came between two of a free-form border
+        self._pieces: list[tuple[int, Ring, list[Ring]]] = []  # a face, one of its polygons, and that one's triangles
+
+    def solid(self, model: Model, may_erode: bool) -> Solid:
+        """Raises Misfit for faces whose borders cross: for the triangles there if `may_erode`, else for all of them."""
+        outline = self._outline
+        grids = self._grids()
+        self._divide_edges(grids)
+        misfits = []
+        for index, grid in enumerate(grids):
+            try:
+                self._add_analytic(index, grid)
+            except Tangled as tangle:
+                misfits.append(self._near(index, tangle.vertices if may_erode else []))
+        if misfits:
+            raise Misfit(misfits)
+        self._add_free_form()
+        self._pieces.sort(key=lambda piece: piece[0])
+        faces, polygons, triangles = zip(*self._pieces, strict=True)
+        return Solid(
+            outline.faces,
+            outline.edges,
+            outline.junctions,
+            self._points,
+            list(polygons),
+            np.array(faces, np.int32),
+            np.array([one for own in triangles for one in own], np.int32),
+            np.repeat(np.arange(len(polygons), dtype=np.int32), list(map(len, triangles))),
+            self._widest_gap(),
+            model,
+        )
+
+    def _edges_of(self, face: Face) -> list[Edge]:
+        return [self._outline.edges[edge] for loop in face.loops for edge, _ in loop]
+
+    def _grids(self) -> list[Grid | None]:
+        patches, borders = self._outline.layout.patches, list(map(self._edges_of, self._outline.faces))
+        # Only a ball or a ring is whole without a border.
+        empty = [
+            patch.triangles
+            for patch, edges in zip(patches, borders, strict=True)
+            if patch.surface and not edges and (patch.loops or patch.surface.kind in ("plane", "cylinder", "cone"))
+        ]
+        if empty:
+            raise Misfit(empty)
+        charts = [
+            Chart.of(patch.surface.shape, edges) if patch.surface else None
+            for patch, edges in zip(patches, borders, strict=True)
+        ]
+        return grids_for(charts, borders, self._step)
+
+    def _add_points(self, points: Floats) -> Ring:
+        first = len(self._points)
+        if len(points):
+            self._points = np.vstack([self._points, points])
+        return list(range(first, len(self._points)))
+
+    def _divide_edges(self, grids: list[Grid | None]) -> None:
+        outline = self._outline
+        for index, edge in enumerate(outline.edges):
+            beside = [face for face in edge.faces if face != NONE]
+            stations = stations_along(edge, [grid for face in beside if (grid := grids[face])], self._step)
+            points = path_of(edge)(stations)
+            if edge.junctions[0] == NONE:
+                ring = self._add_points(self._on_faces(edge, points[:-1]))
+                edge.vertices = ring + ring[:1]
+            else:
+                inner = self._add_points(self._on_faces(edge, points[1:-1]))
+                edge.vertices = [edge.junctions[0], *inner, edge.junctions[1]]
+            if index in outline.corners:
+                places = np.flatnonzero(stations % 1 == 0).tolist()
+                self._vertex_of.update(zip(outline.corners[index].tolist(), np.take(edge.vertices, places).tolist(), strict=True))
+                for start, stop in pairwise(places):
+                    run = edge.vertices[start : stop + 1]
+                    self._splits[run[0], run[-1]], self._splits[run[-1], run[0]] = run, run[::-1]
+            if edge.kind == "polyline":
+                edge.points = self._points[edge.vertices]
+
+    def _on_faces(self, edge: Edge, points: Floats) -> Floats:
+        """The chords of a polyline leave its surface."""
+        for face in edge.faces if edge.kind == "polyline" else ():
+            if face != NONE and (surface := self._outline.layout.patches[face].surface):
+                points = surface.projected(points)
+        return points
+
+    def _add_analytic(self, index: int, grid: Grid | None) -> None:
+        if grid is None:
+            return
+        face, border = self._outline.faces[index], []
+        for edge, forward in (use for loop in face.loops for use in loop):
+            border += pairwise(self._outline.edges[edge].vertices[:: 1 if forward != face.reversed else -1])
+        cells, order = cells_within(grid, border, self._points), -1 if face.reversed else 1
+        self._add_points(cells.points)
+        for polygon, triangles in zip(cells.polygons, cells.triangles, strict=True):
+            self._pieces.append((index, polygon[::order], [triangle[::order] for triangle in triangles]))
+
+    def _add_free_form(self) -> None:
+        outline = self._outline
+        inner = np.setdiff1d(outline.free_triangles, list(self._vertex_of))
+        self._vertex_of.update(zip(inner.tolist(), self._add_points(outline.points[inner]), strict=True))
+        for face, corners in zip(outline.free_faces.tolist(), outline.free_triangles.tolist(), strict=True):
+            triangle = [self._vertex_of[corner] for corner in corners]
+            if len(set(triangle)) == 3:
+                self._pieces += [(face, piece, [piece]) for piece in self._split(triangle)]
+
+    def _split(self, triangle: Ring) -> list[Ring]:
+        for corner, side in zip(triangle[2:] + triangle[:2], sides_of(triangle), strict=True):
+            if len(run := self._splits.get(side, ())) > 2:
+                return [piece for a, b in pairwise(run) for piece in self._split([a, b, corner])]
+        return [triangle]
+
+    def _near(self, face: int, vertices: list[int]) -> Ints:
+        """The triangles of a face's patch about these vertices, or all if there are none."""
+        skin, triangles = self._outline.layout.skin, self._outline.layout.patches[face].triangles
+        if not vertices:
+            return triangles
+        distances = KDTree(self._points[vertices]).query(skin.centers[triangles])[0]
+        return triangles[distances <= distances.min() + skin.slack]
+
+    def _widest_gap(self) -> float:
+        gaps = [
+            np.abs(patch.surface.slopes(np.vstack([edge.points for edge in edges]))[0]).max()
+            for patch, face in zip(self._outline.layout.patches, self._outline.faces, strict=True)
+            if patch.surface and (edges := self._edges_of(face))
+        ]
+        return float(max(gaps, default=0.0))

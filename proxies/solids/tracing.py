@@ -1,0 +1,133 @@
+"""From a layout to exact faces, edges and junctions, which have no polygons yet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...detectors.arrays import Floats, Ints
+from ..simplification import simplify
+from .curves import Curve
+from .edges import curve_between, open_border
+from .junctions import Junction, Junctions, are_tangent
+from .layout import Chain, Layout, Patch
+from .solid import NONE, Edge, Face
+
+_FREE_FORM_ERROR = 0.001  # of the diagonal
+
+
+class Misfit(Exception):  # noqa: N818
+    """The surfaces do not meet as the skin says at these triangles, which will have to be free form."""
+
+    def __init__(self, triangles: list[Ints]) -> None:
+        self.triangles = np.concatenate(triangles)
+
+
+@dataclass
+class Outline:
+    """Its faces are the layout's patches."""
+
+    layout: Layout
+    faces: list[Face]
+    edges: list[Edge]
+    junctions: Floats
+    junction_of: dict[int, int]  # by vertex of the skin
+    corners: dict[int, Ints]  # for each edge by free form, the vertices of the skin that are its points
+    points: Floats  # those of the skin, moved onto the edges
+    free_triangles: Ints  # simplified
+    free_faces: Ints
+
+
+def trace(layout: Layout, tolerance: float) -> Outline:
+    tangent = [are_tangent(layout, chain, tolerance) for chain in layout.chains]
+    junctions = Junctions(layout, tangent, tolerance)
+    kept = {index: chain for index, chain in enumerate(layout.chains) if index not in junctions.vanished}
+    exact = {index: chain for index, chain in kept.items() if not layout.is_by_free_form(chain)}
+    curves = _exact_curves(layout, exact, tangent, junctions, tolerance)
+
+    numbers = {junction: number for number, junction in enumerate(junctions.all())}
+    junction_of = {vertex: numbers[junction] for vertex, junction in junctions.at.items()}
+    points = _moved_onto_edges(layout, [kept[index] for index in kept.keys() - exact.keys()], junctions)
+    triangles, free_faces = _simplified_free_form(layout, points, list(junction_of), tolerance)
+    in_use = np.zeros(len(points), bool)
+    in_use[triangles] = True
+
+    edges, corners = [], {}
+    for index, chain in kept.items():
+        if index not in exact:
+            corners[len(edges)] = own = _surviving(chain, in_use)
+            curves[index] = Curve("polyline", {}, points[own])
+        first, last = (junction_of[end] if chain.has_ends else NONE for end in chain.vertices[[0, -1]].tolist())
+        edges.append(Edge(*curves[index], (first, last), chain.patches, tangent=tangent[index]))
+    edge_of = {index: number for number, index in enumerate(kept)}
+    faces = [_face(layout, patch, edge_of) for patch in layout.patches]
+    places = np.reshape([junction.point for junction in numbers], (-1, 3))
+    return Outline(layout, faces, edges, places, junction_of, corners, points, triangles, free_faces)
+
+
+def _exact_curves(
+    layout: Layout, chains: dict[int, Chain], tangent: list[bool], junctions: Junctions, tolerance: float
+) -> dict[int, Curve]:
+    unsound = {junction for junction in junctions.all() if not junctions.is_sound(junction)}
+    curves, misfits = {}, [_weakest_at(layout, junction) for junction in unsound]
+    for index, chain in chains.items():
+        if chain.has_ends and unsound.intersection(junctions.ends_of(chain)):
+            continue
+        surfaces, rough = layout.surfaces_at(chain), layout.skin.points[chain.vertices]
+        ends = np.array([end.point for end in junctions.ends_of(chain)]) if chain.has_ends else None
+        if chain.patches[1] == NONE:
+            curves[index] = open_border(surfaces[0], rough, ends, tolerance)
+        elif curve := curve_between(surfaces, tangent[index], rough, ends, layout.skin.slack, tolerance):
+            curves[index] = curve
+        else:
+            misfits.append(layout.touching(_smallest(layout, chain.patches), chain.vertices))
+    if misfits:
+        raise Misfit(misfits)
+    return curves
+
+
+def _weakest_at(layout: Layout, junction: Junction) -> Ints:
+    patches = [patch for chain in junction.chains for patch in layout.chains[chain].patches]
+    return layout.touching(_smallest(layout, tuple(patches)), np.array(junction.vertices))
+
+
+def _smallest(layout: Layout, patches: tuple[int, ...]) -> int:
+    analytic = (patch for patch in patches if patch != NONE and layout.patches[patch].surface)
+    return min(analytic, key=lambda patch: layout.patches[patch].area)
+
+
+def _moved_onto_edges(layout: Layout, chains: list[Chain], junctions: Junctions) -> Floats:
+    points = layout.skin.points.copy()
+    for chain in chains:
+        for surface in layout.surfaces_at(chain):
+            points[chain.vertices] = surface.projected(points[chain.vertices])
+    for vertex, junction in junctions.at.items():
+        points[vertex] = junction.point
+    return points
+
+
+def _simplified_free_form(layout: Layout, points: Floats, junctions: list[int], tolerance: float) -> tuple[Ints, Ints]:
+    skin = layout.skin
+    free = np.flatnonzero(skin.labels < 0)
+    if not len(free):
+        return np.empty((0, 3), np.int32), np.empty(0, np.int32)
+    locked = np.zeros(len(points), bool)
+    locked[junctions] = True
+    triangles, sources = simplify(points, skin.triangles[free], locked, max(tolerance, _FREE_FORM_ERROR * skin.diagonal))
+    return triangles, layout.patch_of[free[sources]]
+
+
+def _surviving(chain: Chain, in_use: np.ndarray) -> Ints:
+    vertices = chain.vertices[:-1][in_use[chain.vertices[:-1]]]
+    return np.append(vertices, chain.vertices[-1] if chain.has_ends else vertices[0])
+
+
+def _face(layout: Layout, patch: Patch, edge_of: dict[int, int]) -> Face:
+    skin, surface = layout.skin, patch.surface
+    loops = [[(edge_of[chain], forward) for chain, forward in loop if chain in edge_of] for loop in patch.loops]
+    loops = [loop for loop in loops if loop]
+    inferred = bool(skin.areas[patch.triangles] @ skin.inferred[patch.triangles] > patch.area / 2)
+    if surface is None:
+        return Face("free_form", {}, loops, False, None, inferred)
+    some = patch.triangles[:: len(patch.triangles) // 500 + 1]
+    facing = (surface.slopes(skin.centers[some])[1] * skin.normals[some]).sum(axis=1) @ skin.areas[some]
+    return Face(surface.kind, surface.parameters, loops, bool(facing < 0), surface.primitive, inferred)
