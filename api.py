@@ -113,7 +113,12 @@ def write_model(model: Model, path: Path, capture: Capture | None, name: str) ->
         blender_files.write(model, capture, path, name)
 
 
-def check_writable(path: Path, inputs: Collection[Path] = (), suffixes: Collection[str] = WRITES, through_blender: Collection[str] = blender_suffixes.WRITES) -> None:
+def check_writable(
+    path: Path,
+    inputs: Collection[Path] = (),
+    suffixes: Collection[str] = WRITES,
+    through_blender: Collection[str] = blender_suffixes.WRITES,
+) -> None:
     """Refuse, ahead of long work, an output that `write` would fail on or that would replace one of the inputs."""
     suffix = _suffix(path, suffixes, "write")
     # Unlike the methods of Path, these functions answer False where a look is not allowed.

@@ -9,12 +9,12 @@ from mathutils import Vector
 
 from ..detectors.model import Model
 from ..errors import PrimitivaError
+from ..formats import mesh_files
 from ..formats.capture import Capture
+from ..formats.mesh_files import Patch
 from ..progress import Progress
 from . import arrays, palette, records, viewport
-from ..formats import mesh_files
-from ..formats.mesh_files import Patch
-from .placement import origin_of, upright
+from .placement import origin_of
 from .preview.picture import write_preview
 from .results import build_result, primitive_objects
 

@@ -17,5 +17,3 @@ _AXES_BY_UP = {
 def upright(up: str | None) -> NDArray[np.float64]:
     """The rotation that turns row vectors of the input so that Z is up: `points @ upright(up)`."""
     return np.array(_AXES_BY_UP[up or "z"], np.float64)
-
-

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...detectors.model import Model
+from ...formats.axes import upright
 from ...formats.capture import Capture
+from ...formats.mesh_files import Patch, joined
 from .. import palette
 from ..labels import thinned_rows
-from ...formats.mesh_files import Patch, joined
-from ...formats.axes import upright
 from .camera import Vectors
 from .canvas import EMPTY, Canvas
 from .viewpoint import Subject, View, best_view

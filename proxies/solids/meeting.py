@@ -15,7 +15,9 @@ _WEAKEST_CROSSING, _WEAKEST_TOUCH = 0.004, 0.03
 _NUDGE = 1e-3  # of the reach
 
 
-def meet(surfaces: Sequence[Surface], touching: Collection[Pair], points: Floats, reach: float) -> tuple[Floats, Floats]:
+def meet(
+    surfaces: Sequence[Surface], touching: Collection[Pair], points: Floats, reach: float
+) -> tuple[Floats, Floats]:
     """The nearest points that lie on all the surfaces, and by how much each misses.
 
     Surfaces that touch do not cross, so their distances cannot place a point between them. It goes to where their

@@ -94,7 +94,9 @@ class Tessellation:
                 edge.vertices = [edge.junctions[0], *inner, edge.junctions[1]]
             if index in outline.corners:
                 places = np.flatnonzero(stations % 1 == 0).tolist()
-                self._vertex_of.update(zip(outline.corners[index].tolist(), np.take(edge.vertices, places).tolist(), strict=True))
+                self._vertex_of.update(
+                    zip(outline.corners[index].tolist(), np.take(edge.vertices, places).tolist(), strict=True)
+                )
                 for start, stop in pairwise(places):
                     run = edge.vertices[start : stop + 1]
                     self._splits[run[0], run[-1]], self._splits[run[-1], run[0]] = run, run[::-1]

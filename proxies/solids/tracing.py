@@ -112,7 +112,9 @@ def _simplified_free_form(layout: Layout, points: Floats, junctions: list[int], 
         return np.empty((0, 3), np.int32), np.empty(0, np.int32)
     locked = np.zeros(len(points), bool)
     locked[junctions] = True
-    triangles, sources = simplify(points, skin.triangles[free], locked, max(tolerance, _FREE_FORM_ERROR * skin.diagonal))
+    triangles, sources = simplify(
+        points, skin.triangles[free], locked, max(tolerance, _FREE_FORM_ERROR * skin.diagonal)
+    )
     return triangles, layout.patch_of[free[sources]]
 
 
