@@ -1,0 +1,47 @@
+"""From the solid's coordinates to OpenCASCADE's, which has absolute tolerances and expects millimetres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
+
+from ...detectors.arrays import Floats
+from ...proxies.solids.solid import Solid
+
+PRECISION = 1e-7  # millimetres: OpenCASCADE takes nearer points for one
+_FAR = 1000  # sizes of the solid: from farther away, its coordinates would lose too many digits in the file
+# Across any axis that a designer would choose, so that coaxial shapes agree on where their angles start.
+_ASKEW = np.array([0.8137, 0.4931, 0.3079])
+
+
+@dataclass(frozen=True)
+class Space:
+    origin: Floats  # in the solid's coordinates
+    scale: float  # millimetres in one of its units
+
+    @classmethod
+    def of(cls, solid: Solid) -> "Space":
+        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+        far = np.abs(low).max() > _FAR * (high - low).max()
+        return cls((low + high) / 2 if far else np.zeros(3), 1000 * (solid.model.units or 0.001))
+
+    def local(self, points: ArrayLike) -> Floats:
+        return (np.asarray(points) - self.origin) * self.scale
+
+    def point(self, point: ArrayLike) -> gp_Pnt:
+        return gp_Pnt(*self.local(point))
+
+    def frame(self, origin: ArrayLike, axis: ArrayLike, start: ArrayLike) -> gp_Ax2:
+        return gp_Ax2(self.point(origin), gp_Dir(*np.asarray(axis, float)), gp_Dir(*np.asarray(start, float)))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-300)
+
+
+def across(axis: ArrayLike) -> Floats:
+    """A direction across the axis, which is the same for its opposite and nearly so for its neighbours."""
+    axis = np.asarray(axis, float)
+    guide = _ASKEW if abs(axis @ _ASKEW) < 0.99 else np.roll(_ASKEW, 1)
+    return unit(guide - axis * (axis @ guide))
