@@ -8,6 +8,7 @@ from .layout import lay_out
 from .skin import FREE_FORM, Skin
 from .solid import Solid
 from .tessellation import Tessellation
+from .tidying import unite_equal_surfaces
 from .tracing import Misfit, trace
 
 _PATIENT_ROUNDS = 8
@@ -17,6 +18,7 @@ _FINEST_TOLERANCE = 2e-5  # of the diagonal: a few steps of single precision
 def trimmed(skin: Skin, model: Model, segments: int, progress: Progress) -> Solid:
     """Changes the skin's labels. Each round frees more of them, so that the rounds end."""
     tolerance = max(model.tolerance, _FINEST_TOLERANCE * skin.diagonal)
+    unite_equal_surfaces(skin, tolerance)
     for attempt in count():
         progress(1 - 0.7**attempt, "Trimming")
         layout, patient = lay_out(skin), attempt < _PATIENT_ROUNDS
