@@ -67,6 +67,7 @@ def detect(
     settings = resolve(DETECT + COMMON, options)
     capture = checked_capture(source, faces, normals, settings)
     from .detectors import pipeline
+    from .detectors.relations.regularizing import regularized, related
 
     model = pipeline.detect(
         capture.points,
@@ -78,7 +79,10 @@ def detect(
     )
     model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
     model.tree = unbuilt_tree(model, capture.points, capture.faces)
-    return model.at(settings["count"]) if settings["count"] else model
+    model = model.at(settings["count"]) if settings["count"] else model
+    if settings["regularize"]:
+        return regularized(model, capture.points, capture.faces, settings)
+    return related(model, capture.faces is not None, settings["threads"])
 
 
 def checked_capture(

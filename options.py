@@ -111,6 +111,7 @@ DETECT = (
         maximum=90,
     ),
     Option("manhattan", bool, False, "Keep planes to three perpendicular directions, with the method normals"),
+    Option("regularize", bool, False, "Refit all primitives together, so that their relations hold exactly"),
     Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
 )
 

@@ -80,7 +80,7 @@ def _facing(shape: Shape, points: Floats, outward: Floats) -> int:
     return int(np.sign(agreement)) if abs(agreement) > 0.7 else 0
 
 
-def _placed(shape: Shape, placement: Placement) -> Shape:
+def placed(shape: Shape, placement: Placement) -> Shape:
     """The shape in the input's coordinates."""
     x, y, z, size = placement
     origin = x + size * shape.origin[0], y + size * shape.origin[1], z + size * shape.origin[2]
@@ -89,13 +89,13 @@ def _placed(shape: Shape, placement: Placement) -> Shape:
 
 
 def _parameters(shape: Shape, placement: Placement) -> Parameters:
-    return MODULES[shape.kind].parameters(_placed(shape, placement))
+    return MODULES[shape.kind].parameters(placed(shape, placement))
 
 
 def _extent(trimmed: Trimmed, placement: Placement) -> Extent:
     kind = trimmed.shape.kind
     scale = placement.size if kind == PLANE else 1.0, placement.size if kind in (PLANE, CYLINDER, CONE) else 1.0
-    origin = np.array(_placed(trimmed.shape, placement).origin)
+    origin = np.array(placed(trimmed.shape, placement).origin)
     return Extent(
         origin.tolist(), np.array(trimmed.frame).tolist(), [(loop * scale).tolist() for loop in trimmed.loops]
     )

@@ -1,0 +1,78 @@
+"""What each kind of relation asks of its members, as measures that must be zero."""
+
+from ..arrays import Floats
+from ..shapes.shape import CONE, CYLINDER, ELLIPSOID, PLANE, SPHERE, TORUS
+from . import measures as m
+from .fits import AXIS, Fits
+from .measures import NOBODY, Row
+
+AXIAL = (CYLINDER, CONE, TORUS)
+DIRECTED = (PLANE, *AXIAL)
+CENTERED = (SPHERE, TORUS, ELLIPSOID)
+TUBULAR = (SPHERE, CYLINDER, TORUS)
+
+_PARALLEL, _ON_AXIS = (m.TILT_X, m.TILT_Y), (m.OFFSET_X, m.OFFSET_Y)
+_COAXIAL = _PARALLEL + _ON_AXIS
+
+# The kinds of surface that a relation is for, and the measures between its first member and each other.
+CLASSES = {
+    "parallel": (DIRECTED, _PARALLEL),
+    "coplanar": ((PLANE,), (*_PARALLEL, m.LEVEL)),
+    "coaxial": (AXIAL, _COAXIAL),
+    "concentric": (CENTERED, (*_ON_AXIS, m.LEVEL)),
+    "equal_radius": (TUBULAR, (m.TUBE_GAP,)),
+    "equal_angle": ((CONE,), (m.FORM_GAP,)),
+}
+
+_TANGENT = {
+    (PLANE, CONE): (m.LEANING, m.ROLLING),
+    (PLANE, CYLINDER): (m.COSINE, m.ROLLING),
+    (PLANE, SPHERE): (m.ROLLING,),
+    (PLANE, TORUS): (*_PARALLEL, m.ROLLING),
+    (CONE, SPHERE): (*_ON_AXIS, m.ROLLING),
+    (CONE, TORUS): (*_COAXIAL, m.ROLLING),
+    (CYLINDER, CYLINDER): (*_PARALLEL, m.ROLLING),
+    (CYLINDER, SPHERE): (*_ON_AXIS, m.TUBE_GAP),
+    (CYLINDER, TORUS): (*_COAXIAL, m.ROLLING),
+    (SPHERE, SPHERE): (m.ROLLING,),
+    (SPHERE, TORUS): (m.ROLLING,),
+    (TORUS, TORUS): (*_COAXIAL, m.ROLLING),
+}
+
+_SAME_SURFACE = {
+    PLANE: (*_PARALLEL, m.LEVEL),
+    SPHERE: (*_ON_AXIS, m.LEVEL, m.RADIUS_GAP),
+    CYLINDER: (*_COAXIAL, m.RADIUS_GAP),
+    CONE: (*_COAXIAL, m.RADIUS_GAP, m.FORM_GAP),
+    TORUS: (*_COAXIAL, m.LEVEL, m.RADIUS_GAP, m.FORM_GAP),
+}
+
+
+def between(codes: tuple[int, ...], a: int, b: int) -> list[Row]:
+    return [(code, a, b, NOBODY) for code in codes]
+
+
+def on_axis(axial: int, sphere: int) -> list[Row]:
+    return between(_ON_AXIS, axial, sphere)
+
+
+def tangent(fits: Fits, a: int, b: int) -> list[Row]:
+    """Nothing, if these kinds cannot meet smoothly along a line or a circle, or as a ball does."""
+    kinds = fits.kinds.item(a), fits.kinds.item(b)
+    if kinds not in _TANGENT or (kinds[0] == kinds[1] and fits.tubes[a] < fits.tubes[b]):
+        a, b, kinds = b, a, kinds[::-1]
+    if kinds == (CYLINDER, TORUS) and abs(fits.shapes[a, AXIS] @ fits.shapes[b, AXIS]) < 0.7:  # a pipe and its elbow
+        return between((m.COSINE, m.BEND, m.TUBE_GAP), a, b) + between((m.LEVEL,), b, a)
+    return between(_TANGENT.get(kinds, ()), a, b) + (on_axis(b, a) if kinds == (SPHERE, TORUS) else [])
+
+
+def mirrored(shapes: Floats, kind: int, a: int, b: int, mirror: int, normal: Floats) -> list[Row]:
+    """That b is the image of a, in the plane whose index is `mirror`."""
+    if a != b:
+        return [(code + m.MIRRORED, a, b, mirror) for code in _SAME_SURFACE.get(kind, ())]
+    # A shape that is its own image lies in the mirror or stands square to it.
+    if kind == SPHERE:
+        return between((m.LEVEL,), mirror, a)
+    if abs(shapes[a, AXIS] @ normal) > 0.7:
+        return between(_PARALLEL if kind == CYLINDER else (*_PARALLEL, m.LEVEL), mirror, a)
+    return between((m.COSINE,) if kind == PLANE else (m.COSINE, m.LEVEL), mirror, a)
