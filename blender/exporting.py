@@ -31,8 +31,12 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
             write_preview(model, capture, _patches(root, model), Path(path))
         elif suffix in mesh_files.WRITERS:
             mesh_files.write(_patches(root, model), model.up, Path(path))
+        elif suffix == ".blend":
+            bpy.context.view_layer.objects.active = records.value(root, "copy") or root
+            viewport.show_colors(root, bpy.data.screens)
+            save_blend(root, primitive_objects(root), path)
         else:
-            {".blend": _save_blend, ".fbx": _export_fbx, ".glb": _export_glb}[suffix](root, path)
+            EXPORTERS[suffix](root, path)
     except OSError as error:
         raise PrimitivaError(str(error.strerror)) from error
 
@@ -53,20 +57,18 @@ def _patches(root: Object, model: Model) -> list[Patch]:
     return patches
 
 
-def _save_blend(root: Object, path: str) -> None:
+def save_blend(root: Object, framed: list[Object], path: str) -> None:
     if root.scale.x != 1:
         # The dimensions under the root are in the input's units, and Blender would label them as metres.
         bpy.context.scene.unit_settings.system = "NONE"
-    bpy.context.view_layer.objects.active = records.value(root, "copy") or root
-    viewport.show_colors(root, bpy.data.screens)
-    _frame_views(root)
+    _frame_views(framed)
     bpy.context.preferences.filepaths.file_preview_type = "NONE"
     bpy.ops.wm.save_as_mainfile(filepath=path, compress=True)
 
 
-def _frame_views(root: Object) -> None:
+def _frame_views(objects: list[Object]) -> None:
     bpy.context.view_layer.update()
-    boxes = [obj.matrix_world @ Vector(corner) for obj in primitive_objects(root) for corner in obj.bound_box]
+    boxes = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
     if not boxes:
         return
     low, high = np.percentile(np.array(boxes), [2, 98], axis=0)
@@ -94,3 +96,6 @@ def _export_glb(root: Object, path: str) -> None:
 def _export_fbx(root: Object, path: str) -> None:
     _keep_only_origin(root)
     bpy.ops.export_scene.fbx(filepath=path, use_custom_props=True, use_mesh_modifiers=False, bake_anim=False)
+
+
+EXPORTERS = {".fbx": _export_fbx, ".glb": _export_glb}

@@ -18,7 +18,8 @@ from ..files import replacing
 from ..formats.capture import Capture
 from ..jobs.job import Job
 from ..jobs.worker import PYTHON, Worker
-from .suffixes import READS, WRITES
+from ..proxies.solids.solid import Solid
+from .suffixes import READS, WRITES, WRITES_SOLID
 
 
 def read_capture(path: Path) -> Capture:
@@ -43,11 +44,22 @@ def write(model: Model, capture: Capture | None, path: Path, name: str) -> None:
         model.build_tree()  # here, where the kernels are already loaded
     else:
         model = replace(model, tree=None)
+    _write("blender.exporting", {"model": model, "capture": capture, "name": name}, path, WRITES)
+
+
+def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) -> None:
+    """Write a solid, under `name`, in the format of the suffix. A preview also shows `capture`."""
+    path = Path(path)
+    solid = replace(solid, model=replace(solid.model, tree=None))
+    arguments = {"solid": solid, "capture": capture if path.suffix.lower() == ".png" else None, "name": name}
+    _write("blender.solids.exporting", arguments, path, WRITES_SOLID)
+
+
+def _write(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[str, ...]) -> None:
     with replacing(path) as scratch:
-        arguments = {"model": model, "capture": capture, "path": str(scratch.absolute()), "name": name}
         try:
-            _check_suffix(path, WRITES)
-            _in_scratch_blender(Job("blender.exporting", "write", arguments))
+            _check_suffix(path, suffixes)
+            _in_scratch_blender(Job(module, "write", arguments | {"path": str(scratch.absolute())}))
         except PrimitivaError as error:
             raise PrimitivaError(f"Cannot write {path}: {error}") from error
 

@@ -25,7 +25,9 @@ def set_inputs(modifier: NodesModifier, values: Mapping[str, Any]) -> None:
     places = _places(modifier)
     for name, value in values.items():
         holder, path = places[name]
-        if _ARE_CUSTOM_PROPERTIES:
+        if _ARE_CUSTOM_PROPERTIES and isinstance(value, Object):
+            holder[path[2:-2]] = value
+        elif _ARE_CUSTOM_PROPERTIES:
             holder[path[2:-2]] = type(holder.path_resolve(path))(value)  # another type would replace the property
         else:
             holder.value = value

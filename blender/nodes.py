@@ -10,16 +10,16 @@ from bpy.types import GeometryNodeTree
 
 from . import records
 
-_SOCKET_TYPES = {float: "NodeSocketFloat", int: "NodeSocketInt", bool: "NodeSocketBool"}
+_SOCKET_TYPES = {float: "NodeSocketFloat", int: "NodeSocketInt", bool: "NodeSocketBool", type(None): "NodeSocketObject"}
 _COLUMN_WIDTH, _ROW_HEIGHT = 220, 230
 
 
 @dataclass(frozen=True)
 class Input:
-    """An input of a group. Its type is that of its default."""
+    """An input of a group. Its type is that of its default, and an object if that is None."""
 
     name: str
-    default: float | int | bool
+    default: float | int | bool | None
     description: str
     subtype: str | None = None
     minimum: float | None = None
@@ -126,7 +126,7 @@ def _declare(group: Any, declared: Input) -> None:
         "min_value": declared.minimum,
         "max_value": declared.maximum,
         "default_value": declared.default,
-        "force_non_field": True,
+        "force_non_field": None if declared.default is None else True,
     }
     for name, setting in settings.items():
         if setting is not None:

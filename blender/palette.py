@@ -16,7 +16,12 @@ _PRIMITIVES = (
 )
 _UNASSIGNED = "a8a8a8"
 
-COLORS = np.frombuffer(bytes.fromhex(_PRIMITIVES + _UNASSIGNED), np.uint8).reshape(-1, 3) / np.float32(255)
+
+def from_hex(colors: str) -> NDArray[np.float32]:
+    return np.frombuffer(bytes.fromhex(colors), np.uint8).reshape(-1, 3) / np.float32(255)
+
+
+COLORS = from_hex(_PRIMITIVES + _UNASSIGNED)
 """sRGB rows. The last is for what belongs to no primitive."""
 
 _COUNT = len(COLORS) - 1
@@ -30,17 +35,23 @@ def color_index(ids: ArrayLike) -> NDArray[np.int32]:
 
 def material(index: int) -> Material:
     """The file's material for a row of `COLORS`."""
-    if existing := records.find(bpy.data.materials, "material", str(index)):
+    name = f"Primitiva {index + 1:02}" if index < _COUNT else "Primitiva Unassigned"
+    return shared_material(str(index), name, COLORS[index])
+
+
+def shared_material(key: str, name: str, srgb: NDArray[np.float32]) -> Material:
+    """The file's material for this key, which is made if there is none yet."""
+    if existing := records.find(bpy.data.materials, "material", key):
         return existing
-    made: Any = bpy.data.materials.new(f"Primitiva {index + 1:02}" if index < _COUNT else "Primitiva Unassigned")
-    made.diffuse_color = (*_linear(COLORS[index]), 1.0)
+    made: Any = bpy.data.materials.new(name)
+    made.diffuse_color = (*_linear(srgb), 1.0)
     made.roughness = 0.8
     if made.node_tree is None:
         made.use_nodes = True
     shader = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = made.diffuse_color
     shader.inputs["Roughness"].default_value = made.roughness
-    records.mark(made, "material", key=str(index))
+    records.mark(made, "material", key=key)
     return made
 
 

@@ -14,7 +14,7 @@ from ..errors import PrimitivaError
 KEY = "primitiva"
 VERSION = 1
 
-Role = Literal["root", "primitive", "copy", "nodes", "material"]
+Role = Literal["root", "primitive", "copy", "nodes", "material", "solid", "solid_part"]
 
 
 def mark(block: ID, role: Role, **values: Any) -> None:

@@ -31,7 +31,7 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
     scene = bpy.context.scene
     earlier = records.result_of(source, scene) if source else None
     labelled = source if source and labels.can_hold_labels(source) else None
-    with _all_or_nothing():
+    with all_or_nothing():
         root = _new_root(model, capture, source)
         objects = [new_object(primitive, root) for primitive in model.primitives]
         copy = None
@@ -44,7 +44,7 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
     if earlier:
         _retire(earlier)
     elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays
-        _hide(primitive_objects(owner))
+        hide(primitive_objects(owner))
     records.update(root, source=source, copy=copy, labelled=labelled or copy)
     # Only now are the earlier result's names free.
     names = {collection: f"{name} Primitives", root: f"{name} Primitives", copy: f"{name} Labelled"}
@@ -80,7 +80,7 @@ def primitive_objects(root: Object) -> list[Object]:
 
 
 @contextmanager
-def _all_or_nothing() -> Iterator[None]:
+def all_or_nothing() -> Iterator[None]:
     """Remove the data-blocks that the block made, if it fails."""
     before = _blocks()
     try:
@@ -92,7 +92,7 @@ def _all_or_nothing() -> Iterator[None]:
 
 def _blocks() -> set[ID]:
     data = bpy.data
-    return {*data.collections, *data.materials, *data.meshes, *data.node_groups, *data.objects}
+    return {*data.collections, *data.curves, *data.materials, *data.meshes, *data.node_groups, *data.objects}
 
 
 def _new_root(model: Model, capture: Capture | None, source: Object | None) -> Object:
@@ -146,10 +146,10 @@ def _retire(root: Object) -> None:
     if records.value(root, "labelled") == records.value(root, "source"):
         records.update(root, labelled=None)
     records.update(root, source=None)
-    _hide(objects)
+    hide(objects)
 
 
-def _hide(objects: list[Object]) -> None:
+def hide(objects: list[Object]) -> None:
     for obj in objects:
         if obj.visible_get():
             obj.hide_set(True)

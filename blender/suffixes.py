@@ -2,3 +2,4 @@
 
 READS = (".blend", ".fbx")
 WRITES = (".blend", ".fbx", ".glb", ".obj", ".ply", ".png", ".stl")
+WRITES_SOLID = (".blend", ".fbx", ".glb", ".png")

@@ -23,7 +23,17 @@ def show_colors(root: Object, screens: Iterable[Screen]) -> None:
         # Dots have materials. A mesh has a colour attribute, and in that mode primitives show their object colour.
         view.shading.color_type = "MATERIAL" if has_dots else "VERTEX"
         view.shading.show_object_outline &= not has_dots  # it would draw a black ring round each
-        view.overlay.show_relationship_lines = False  # one would run from each primitive to the root
-        if view.local_view:
-            for obj in (root, *root.children):
-                obj.local_view_set(view, True)
+        _show(root, view)
+
+
+def show_materials(root: Object, screens: Iterable[Screen]) -> None:
+    for view in views(screens):
+        view.shading.color_type = "MATERIAL"
+        _show(root, view)
+
+
+def _show(root: Object, view: SpaceView3D) -> None:
+    view.overlay.show_relationship_lines = False  # one would run from each object to the root
+    if view.local_view:
+        for obj in (root, *root.children_recursive):
+            obj.local_view_set(view, True)

@@ -1,6 +1,7 @@
 """Plain data on its way between processes: a folder of JSON and arrays, from which no code can run."""
 
 import json
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,12 @@ import numpy as np
 
 from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
+from ..proxies.solids.solid import Edge, Face, Solid
 from .job import Job
 
-_RECORDS = {record.__name__: record for record in (Capture, Extent, Job, MergeTree, Model, Primitive)}
+_RECORDS = {
+    record.__name__: record for record in (Capture, Edge, Extent, Face, Job, MergeTree, Model, Primitive, Solid)
+}
 _CONTENTS = "contents.json"
 
 
@@ -19,27 +23,46 @@ def pack(value: Any, folder: Path) -> None:
     """Write a value into a new folder. Tuples come back as lists."""
     numbers = count()
 
+    def save(array: np.ndarray) -> int:
+        number = next(numbers)
+        np.save(folder / f"{number}.npy", array, allow_pickle=False)
+        return number
+
+    folder.mkdir()
+    (folder / _CONTENTS).write_text(as_text(value, save), encoding="ascii")
+
+
+def unpack(folder: Path) -> Any:
+    """Read what `pack` wrote."""
+    text = (folder / _CONTENTS).read_bytes()
+    return from_text(text, lambda number: np.load(folder / f"{number:d}.npy", allow_pickle=False))
+
+
+def as_text(value: Any, save: Callable[[np.ndarray], int] | None = None) -> str:
+    """A value as JSON. `save` stores an array and numbers it; without it, arrays are written out in the text."""
+
     def describe(item: Any) -> Any:
         if isinstance(item, np.ndarray):
-            number = next(numbers)
-            np.save(folder / f"{number}.npy", item, allow_pickle=False)
-            return {"$array": number}
+            if save:
+                return {"$array": save(item)}
+            return {"$values": item.ravel().tolist(), "dtype": item.dtype.str, "shape": item.shape}
         if isinstance(item, np.generic):
             return item.item()
         if type(item) in _RECORDS.values():
             return {"$record": type(item).__name__, **vars(item)}
         raise TypeError(f"A job cannot take or return a {type(item).__name__}")
 
-    folder.mkdir()
-    (folder / _CONTENTS).write_text(json.dumps(value, default=describe), encoding="ascii")
+    return json.dumps(value, default=describe)
 
 
-def unpack(folder: Path) -> Any:
-    """Read what `pack` wrote."""
+def from_text(text: str | bytes, load: Callable[[int], np.ndarray] | None = None) -> Any:
+    """Read what `as_text` wrote."""
 
     def restore(item: dict[str, Any]) -> Any:
-        if "$array" in item:
-            return np.load(folder / f"{item['$array']:d}.npy", allow_pickle=False)
+        if load and "$array" in item:
+            return load(item["$array"])
+        if "$values" in item:
+            return np.array(item["$values"], item["dtype"]).reshape(item["shape"])
         return _RECORDS[item.pop("$record")](**item) if "$record" in item else item
 
-    return json.loads((folder / _CONTENTS).read_bytes(), object_hook=restore)
+    return json.loads(text, object_hook=restore)

@@ -28,6 +28,14 @@ class Edge:
     vertices: list[int] = field(default_factory=list)  # of the solid's mesh; a closed edge repeats its first
     tangent: bool = False  # whether the faces meet smoothly
 
+    @property
+    def sweep(self) -> float:
+        """The angle that a circle runs through."""
+        spokes = self.points - self.parameters["center"]
+        return float(
+            np.unwrap(np.arctan2(spokes @ np.cross(self.parameters["axis"], spokes[0]), spokes @ spokes[0]))[-1]
+        )
+
 
 @dataclass
 class Face:
