@@ -16,7 +16,7 @@ from .detectors.detail.sampling import unbuilt_tree
 from .detectors.model import Model, arrays_path
 from .errors import PrimitivaError
 from .files import replacing
-from .formats import arrays, readers
+from .formats import arrays, readers, step
 from .formats.capture import Capture
 from .options import COMMON, DETECT, METRES, resolve
 from .progress import Progress, silent
@@ -137,6 +137,8 @@ def check_writable(
             raise PrimitivaError(f"Cannot write {target}: it is the input, which is never overwritten")
     if suffix in through_blender:
         _require_blender(path)
+    if suffix in step.SUFFIXES:
+        step.require_opencascade()
 
 
 def checked_path(path: AnyPath) -> Path:

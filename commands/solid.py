@@ -11,7 +11,7 @@ from .. import api
 from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..files import replacing
-from ..formats import mesh_files
+from ..formats import mesh_files, step
 from ..formats.capture import Capture
 from ..options import COMMON, SOLID, resolve
 from ..progress import Progress, part_of, silent
@@ -58,6 +58,7 @@ WRITERS: dict[str, Callable[[Solid, Path], None]] = {
     ".obj": _write_mesh,
     ".ply": _write_mesh,
     ".stl": _write_mesh,
+    **dict.fromkeys(step.SUFFIXES, step.write_step),
 }
 THROUGH_BLENDER = (".blend", ".fbx", ".glb", ".png")
 WRITES = (*WRITERS, *THROUGH_BLENDER)
