@@ -38,7 +38,7 @@ def solid(
     capture = api.checked_capture(source, faces, normals, settings)
     if model is None:
         detection = {name: settings[name] for name in ("tolerance", "threads")}
-        model = api.detect(capture, progress=part_of(progress, 0, 0.4), **detection)
+        model = api.detect(capture, progress=part_of(progress, 0, 0.4), regularize=True, **detection)
     api.check_labels(model, capture)
     from ..proxies.solids.pipeline import make_solid
 

@@ -33,10 +33,12 @@ class Surface:
     parameters: Parameters
     shape: Shape
     primitive: int | None  # the id of the primitive that it is the surface of; None if it was inferred
+    tolerance: float = 0.0  # how far from it that primitive's points are
 
     @classmethod
     def of(cls, primitive: Primitive) -> "Surface":
-        return cls.new(primitive.kind, primitive.parameters, primitive.id)
+        kind, parameters = primitive.kind, primitive.parameters
+        return cls(kind, parameters, shape_of(kind, parameters), primitive.id, primitive.tolerance)
 
     @classmethod
     def new(cls, kind: str, parameters: Parameters, primitive: int | None = None) -> "Surface":
@@ -44,7 +46,7 @@ class Surface:
 
     def slopes(self, points: Floats) -> tuple[Floats, Floats]:
         """The signed distances of (n, 3) points, and the (n, 3) directions in which they grow."""
-        points = np.require(points, np.float64, "CW")
+        points = np.require(points, np.float64, ["C", "W"])
         distances, normals = np.empty(len(points)), np.empty(points.shape)
         _slopes(self.shape, points, distances, normals)
         return distances, normals

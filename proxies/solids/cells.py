@@ -82,7 +82,7 @@ class _Nodes:
         return (one[0], one[1]), (other[0], other[1])
 
     def grid_segments(self) -> list[tuple[Place, Place]]:
-        segments = []
+        segments: list[tuple[Place, Place]] = []
         for axis, ruler in enumerate(self._grid.rulers):
             stops = defaultdict(set)
             for place in self.place_of.values():

@@ -54,6 +54,10 @@ def arc_points(circle: dict[str, Any], start: Floats, sweep: float) -> Floats:
     return circle["center"] + np.cos(angles) * np.cross(y, circle["axis"]) + np.sin(angles) * y
 
 
+def length_of(points: Floats) -> float:
+    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
+
+
 def evenly(points: Floats, count: int) -> Floats:
     """So many points at even steps along a polyline."""
     lengths = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())

@@ -5,35 +5,37 @@ from scipy.ndimage import gaussian_filter1d
 
 from ...detectors.arrays import Floats
 from ...detectors.shapes.surface import Surface
-from .curves import Curve, circle_through, evenly, line_through
-from .junctions import FARTHEST_MOVE
-from .layout import length_of
-from .meeting import meet
+from .contacts import Contact
+from .curves import Curve, circle_through, evenly, length_of, line_through
 
 _FEWEST_POINTS, _MOST_POINTS = 49, 400
-_TRUE_CURVE = 0.05  # of the tolerance: how closely points must follow a line or a circle to be one
+_TRUE_CURVE = 0.05  # of the tolerance: how closely a line or a circle must follow both surfaces to be their edge
 _SHARPEST_BEND = 0.5  # a cosine
+_WIDEST_FACET = np.radians(35)
 
 
-def curve_between(
-    pair: list[Surface], tangent: bool, rough: Floats, ends: Floats | None, slack: float, tolerance: float
-) -> Curve | None:
+def curve_between(contact: Contact, rough: Floats, ends: Floats | None) -> Curve | None:
     """Where two surfaces meet near the rough points, from one end to the other or right round. None if they do not."""
-    if ends is not None and all(surface.kind == "plane" for surface in pair):
-        near = _distances_to_line(rough, ends).max() < 3 * FARTHEST_MOVE * slack
-        return Curve("line", {}, ends) if near else None
-    touching = [(pair[0], pair[1])] if tangent else []
+    if ends is not None:
+        closely = _TRUE_CURVE * contact.tolerance + 2 * contact.gaps(ends).max()
+        near = _distances_to_line(rough, ends).max() < 2 * contact.reach
+        if near and (ends[0] != ends[1]).any() and contact.gaps(np.linspace(ends[0], ends[1], 9)).max() <= closely:
+            return Curve("line", {}, ends)
     count = int(np.clip(len(rough), _FEWEST_POINTS, _MOST_POINTS))
-    starts = points = _smoothed(evenly(rough, count), slack, ends is None)
+    starts = points = _smoothed(evenly(rough, count), contact.slack, ends is None)
     for _ in range(2):
-        points, misses = meet(pair, touching, _pinned(evenly(points, count), ends), slack)
+        points, misses = contact.nearest(_pinned(evenly(points, count), ends))
     points = _pinned(points, ends)
-    strayed = np.median(np.linalg.norm(points - starts, axis=1)) > 2 * FARTHEST_MOVE * slack
-    if misses.max() > tolerance or strayed or length_of(points) < _TRUE_CURVE * tolerance:
+    strayed = np.median(np.linalg.norm(points - starts, axis=1)) > 2 * contact.reach
+    if misses.max() > contact.tolerance or strayed or length_of(points) < _TRUE_CURVE * contact.tolerance:
         return None
-    at_ends = max(np.abs(surface.slopes(points[[0, -1]])[0]).max() for surface in pair)
-    closely = _TRUE_CURVE * tolerance + 2 * max(misses.max(), at_ends)
-    return line_through(points, closely) or circle_through(points, closely) or _spline(points)
+    # Where surfaces nearly touch, points wander along them. So a circle is judged by the surfaces, not by the points.
+    closely = _TRUE_CURVE * contact.tolerance + 2 * max(misses.max(), contact.gaps(points[[0, -1]]).max())
+    is_straight = _distances_to_line(points, points[[0, -1]]).max() < 1e-4 * length_of(points)
+    circle = None if is_straight else circle_through(points, contact.slack / 2)
+    if circle and contact.gaps(circle.points).max() <= closely and _is_smooth(circle.points, 0.999):
+        return circle
+    return _spline(points)
 
 
 def open_border(surface: Surface, rough: Floats, ends: Floats | None, tolerance: float) -> Curve:
@@ -42,7 +44,7 @@ def open_border(surface: Surface, rough: Floats, ends: Floats | None, tolerance:
     if ends is not None:
         points[[0, -1]] = ends
     steps = np.diff(points, axis=0)
-    is_round = len(points) > 4 and _cosines(steps).min() > np.cos(np.radians(35))
+    is_round = len(points) > 4 and _cosines(steps).min() > np.cos(_WIDEST_FACET)
     circle = circle_through(points, tolerance) if is_round else None
     return line_through(points, tolerance) or circle or Curve("polyline", {}, points[_corners(points, tolerance)])
 
@@ -81,7 +83,15 @@ def _pinned(points: Floats, ends: Floats | None) -> Floats:
 
 
 def _spline(points: Floats) -> Curve | None:
-    return Curve("spline", {}, points) if _cosines(np.diff(points, axis=0)).min() > _SHARPEST_BEND else None
+    """Points bunch and double back where the surfaces come to touch. Fewer of them pass over that."""
+    for count in (len(points), len(points) // 4, 5):
+        if _is_smooth(fewer := points if count == len(points) else evenly(points, count), _SHARPEST_BEND):
+            return Curve("spline", {}, fewer)
+    return None
+
+
+def _is_smooth(points: Floats, cosine: float) -> bool:
+    return bool(_cosines(np.diff(points, axis=0)).min() > cosine)
 
 
 def _cosines(steps: Floats) -> Floats:

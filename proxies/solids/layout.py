@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.arrays import Flags, Ints
 from ...detectors.grouping import members_by_label
 from ...detectors.meshes.topology import connected, edge_ends, numbered
 from ...detectors.shapes.surface import Surface
@@ -35,9 +35,9 @@ class Layout:
     patches: list[Patch]
     chains: list[Chain]
 
-    def surfaces_at(self, chain: Chain) -> list[Surface]:
+    def surfaces_at(self, chain: Chain) -> tuple[Surface, ...]:
         beside = (self.patches[patch].surface for patch in chain.patches if patch != NONE)
-        return [surface for surface in beside if surface]
+        return tuple(surface for surface in beside if surface)
 
     def is_by_free_form(self, chain: Chain) -> bool:
         return any(patch != NONE and self.patches[patch].surface is None for patch in chain.patches)
@@ -86,17 +86,13 @@ def lay_out(skin: Skin) -> Layout:
     return layout
 
 
-def length_of(points: Floats) -> float:
-    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
-
-
 def _surface(skin: Skin, label: int) -> Surface | None:
     return None if label == FREE_FORM else skin.surfaces[label]
 
 
 def next_edges(edges: Ints) -> Ints:
     """The next edge of the same triangle."""
-    return edges - edges % 3 + (edges + 1) % 3
+    return np.where(edges % 3 == 2, edges - 2, edges + 1)
 
 
 def _following(on_border: Flags, twins: Ints) -> Ints:

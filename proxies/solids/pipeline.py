@@ -8,7 +8,6 @@ from ...detectors.pipeline import reporting
 from ...progress import Progress, part_of
 from .meshes import mesh_skin
 from .solid import NONE, Solid
-from .tidying import tidy
 from .trimming import trimmed
 from .wrapping import wrapped_skin
 
@@ -27,8 +26,6 @@ def make_solid(
         skin = mesh_skin(model, points, faces) if faces is not None else wrapped_skin(model, points, normals, viewpoint)
         if skin is None or not len(skin.triangles):
             return Solid.empty(model, model.warnings or ["No solid: the input shows no surface"])
-        if faces is None:
-            tidy(skin)
         solid = trimmed(skin, model, options["segments"], part_of(reporter, 0.4, 0.9))
     solid.warnings += _warnings(solid)
     return solid

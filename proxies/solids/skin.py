@@ -46,7 +46,17 @@ class Skin:
         return float(np.linalg.norm(np.ptp(self.points, axis=0)))
 
     @cached_property
+    def is_dense(self) -> bool:
+        """Whether it is made of small triangles all over, as a scan is. Those of a CAD mesh are as large as can be."""
+        return bool(self.areas[self.areas < 2 * self.slack**2].sum() > 0.9 * self.areas.sum())
+
+    @cached_property
     def twins(self) -> Ints:
         """For edge 3 t + k, from corner k of triangle t to the next, the edge that runs back, or -1."""
         twins, starts = twin_edges(np.require(self.triangles, np.int32, "C"), self.normals), self.triangles.ravel()
         return np.where(starts[twins] == starts, np.int32(-1), twins)
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """(m, 3): the triangle across each edge, or at a border the triangle itself."""
+        return np.where(self.twins < 0, np.arange(len(self.twins), dtype=np.int32), self.twins).reshape(-1, 3) // 3

@@ -18,8 +18,6 @@ def stations_along(edge: Edge, grids: list[Grid], step: float) -> Floats:
     last = len(edge.points) - 1
     is_smooth = edge.kind in ("circle", "spline")
     stations = np.array([0.0, last]) if is_smooth else np.arange(last + 1.0)
-    if edge.kind == "line":
-        return stations
     samples = np.arange(last + 1.0) if is_smooth else np.linspace(0, last, last * _SAMPLES_IN_A_STRAIGHT + 1)
     for grid in grids:
         for axis in range(len(grid.rulers[: 1 if grid.chart.is_straight else 2])):

@@ -7,15 +7,17 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...detectors.arrays import Floats, Ints
+from ...detectors.meshes.topology import edge_ends
 from ...detectors.model import Model
 from .cells import Side, Tangled, cells_within
 from .charts import Chart
 from .curves import path_of
 from .grids import Grid, grids_for
+from .misfits import Change, Misfit
 from .polygons import Ring, sides_of
 from .solid import NONE, Edge, Face, Solid
 from .stations import stations_along
-from .tracing import Misfit, Outline
+from .tracing import Outline
 
 
 class Tessellation:
@@ -26,8 +28,8 @@ class Tessellation:
         self._splits: dict[Side, Ring] = {}  # the vertices that came between two of a free-form border
         self._pieces: list[tuple[int, Ring, list[Ring]]] = []  # a face, one of its polygons, and that one's triangles
 
-    def solid(self, model: Model, may_erode: bool) -> Solid:
-        """Raises Misfit for faces whose borders cross: for the triangles there if `may_erode`, else for all of them."""
+    def solid(self, model: Model) -> Solid:
+        """Raises Misfit where the borders of a face cross."""
         outline = self._outline
         grids = self._grids()
         self._divide_edges(grids)
@@ -36,10 +38,11 @@ class Tessellation:
             try:
                 self._add_analytic(index, grid)
             except Tangled as tangle:
-                misfits.append(self._near(index, tangle.vertices if may_erode else []))
+                misfits.append(Change(self._near(index, tangle.vertices)))
         if misfits:
             raise Misfit(misfits)
         self._add_free_form()
+        self._require_manifold()
         self._pieces.sort(key=lambda piece: piece[0])
         faces, polygons, triangles = zip(*self._pieces, strict=True)
         return Solid(
@@ -62,7 +65,7 @@ class Tessellation:
         patches, borders = self._outline.layout.patches, list(map(self._edges_of, self._outline.faces))
         # Only a ball or a ring is whole without a border.
         empty = [
-            patch.triangles
+            Change(patch.triangles)
             for patch, edges in zip(patches, borders, strict=True)
             if patch.surface and not edges and (patch.loops or patch.surface.kind in ("plane", "cylinder", "cone"))
         ]
@@ -98,10 +101,12 @@ class Tessellation:
                     zip(outline.corners[index].tolist(), np.take(edge.vertices, places).tolist(), strict=True)
                 )
                 for start, stop in pairwise(places):
-                    run = edge.vertices[start : stop + 1]
-                    self._splits[run[0], run[-1]], self._splits[run[-1], run[0]] = run, run[::-1]
+                    self._note_split(edge.vertices[start : stop + 1])
             if edge.kind == "polyline":
                 edge.points = self._points[edge.vertices]
+
+    def _note_split(self, run: Ring) -> None:
+        self._splits[run[0], run[-1]], self._splits[run[-1], run[0]] = run, run[::-1]
 
     def _on_faces(self, edge: Edge, points: Floats) -> Floats:
         """The chords of a polyline leave its surface."""
@@ -113,7 +118,8 @@ class Tessellation:
     def _add_analytic(self, index: int, grid: Grid | None) -> None:
         if grid is None:
             return
-        face, border = self._outline.faces[index], []
+        face = self._outline.faces[index]
+        border: list[Side] = []
         for edge, forward in (use for loop in face.loops for use in loop):
             border += pairwise(self._outline.edges[edge].vertices[:: 1 if forward != face.reversed else -1])
         cells, order = cells_within(grid, border, self._points), -1 if face.reversed else 1
@@ -125,8 +131,15 @@ class Tessellation:
         outline = self._outline
         inner = np.setdiff1d(outline.free_triangles, list(self._vertex_of))
         self._vertex_of.update(zip(inner.tolist(), self._add_points(outline.points[inner]), strict=True))
-        for face, corners in zip(outline.free_faces.tolist(), outline.free_triangles.tolist(), strict=True):
-            triangle = [self._vertex_of[corner] for corner in corners]
+        triangles = [[self._vertex_of[corner] for corner in corners] for corners in outline.free_triangles.tolist()]
+        # An inner side must not be a diagonal of the face beyond the border too.
+        taken = (
+            {side for _, _, own in self._pieces for triangle in own for side in sides_of(triangle)} if triangles else ()
+        )
+        for a, b in (side for triangle in triangles for side in sides_of(triangle) if side in taken):
+            if (a, b) not in self._splits:
+                self._note_split([a, *self._add_points(self._points[[a, b]].mean(axis=0, keepdims=True)), b])
+        for face, triangle in zip(outline.free_faces.tolist(), triangles, strict=True):
             if len(set(triangle)) == 3:
                 self._pieces += [(face, piece, [piece]) for piece in self._split(triangle)]
 
@@ -135,6 +148,20 @@ class Tessellation:
             if len(run := self._splits.get(side, ())) > 2:
                 return [piece for a, b in pairwise(run) for piece in self._split([a, b, corner])]
         return [triangle]
+
+    def _require_manifold(self) -> None:
+        """Two faces may be trimmed to one sliver, or be split along one diagonal."""
+        faces = np.array([face for face, _, own in self._pieces for _ in own])
+        starts, ends = edge_ends(np.array([one for _, _, own in self._pieces for one in own]))
+        sides = starts << 32 | ends
+        ordered = np.sort(sides)
+        wrong = np.flatnonzero(np.isin(sides, ordered[1:][ordered[1:] == ordered[:-1]]))
+        patches, changes = self._outline.layout.patches, []
+        for side in wrong.tolist():
+            if patches[face := faces[side // 3]].surface:
+                changes.append(Change(self._near(face, [starts[side], ends[side]])))
+        if changes:
+            raise Misfit(changes)
 
     def _near(self, face: int, vertices: list[int]) -> Ints:
         """The triangles of a face's patch about these vertices, or all if there are none."""

@@ -39,17 +39,17 @@ def tidy(skin: Skin) -> None:
     for _ in range(2):
         _smooth(skin)
         before = skin.labels.copy()
-        skin.labels[_specks(skin)] = UNKNOWN
-        spread_labels(skin, skin.slack)
+        specks = np.flatnonzero(_specks(skin))
+        skin.labels[specks] = UNKNOWN
+        spread_labels(skin, specks, skin.slack)
         np.copyto(skin.labels, FREE_FORM, where=skin.labels == UNKNOWN)
         if np.array_equal(before, skin.labels):
             break
 
 
-def spread_labels(skin: Skin, reach: float) -> None:
-    """Into unknown triangles from their neighbours, as far as the neighbours' surfaces stay within reach."""
-    across = np.where(skin.twins < 0, np.arange(len(skin.twins)), skin.twins).reshape(-1, 3) // 3
-    front = np.flatnonzero(skin.labels == UNKNOWN)
+def spread_labels(skin: Skin, front: Ints, reach: float) -> None:
+    """Into these unknown triangles from their neighbours, as far as the neighbours' surfaces stay within reach."""
+    across = skin.neighbours
     while len(front):
         offers = skin.labels[across[front]]
         costs = _distances(skin, np.repeat(front, 3), offers.ravel()).reshape(-1, 3)
@@ -69,12 +69,10 @@ def _distances(skin: Skin, triangles: Ints, labels: Ints) -> Floats:
 
 def _smooth(skin: Skin) -> None:
     """A triangle between two of another label takes that label, if that surface is near."""
-    across = skin.twins.reshape(-1, 3) // 3
-    inner = (across >= 0).all(axis=1)
     for _ in range(_SMOOTHING_ROUNDS):
-        a, b, c = skin.labels[across.T]
+        a, b, c = skin.labels[skin.neighbours.T]
         common = np.where(b == c, b, a)
-        moved = np.flatnonzero(inner & ((a == b) | (b == c) | (a == c)) & (common != skin.labels))
+        moved = np.flatnonzero(((a == b) | (b == c) | (a == c)) & (common != skin.labels))
         moved = moved[(common[moved] == FREE_FORM) | (_distances(skin, moved, common[moved]) < skin.slack)]
         skin.labels[moved] = common[moved]
 

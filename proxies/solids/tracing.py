@@ -6,20 +6,16 @@ import numpy as np
 
 from ...detectors.arrays import Floats, Ints
 from ..simplification import simplify
+from .contacts import Contact, contact_along
 from .curves import Curve
 from .edges import curve_between, open_border
-from .junctions import Junction, Junctions, are_tangent
+from .junctions import Junction, Junctions
 from .layout import Chain, Layout, Patch
+from .memo import Memo
+from .misfits import Change, Misfit, parting, smallest
 from .solid import NONE, Edge, Face
 
 _FREE_FORM_ERROR = 0.001  # of the diagonal
-
-
-class Misfit(Exception):  # noqa: N818
-    """The surfaces do not meet as the skin says at these triangles, which will have to be free form."""
-
-    def __init__(self, triangles: list[Ints]) -> None:
-        self.triangles = np.concatenate(triangles)
 
 
 @dataclass
@@ -37,12 +33,17 @@ class Outline:
     free_faces: Ints
 
 
-def trace(layout: Layout, tolerance: float) -> Outline:
-    tangent = [are_tangent(layout, chain, tolerance) for chain in layout.chains]
-    junctions = Junctions(layout, tangent, tolerance)
+def trace(layout: Layout, tolerance: float, memo: Memo, may_bridge: bool) -> Outline:
+    skin = layout.skin
+    contacts = [
+        memo(contact_along, layout.surfaces_at(chain), skin.points[chain.vertices], skin.slack, tolerance)
+        for chain in layout.chains
+    ]
+    junctions = Junctions(layout, contacts, memo)
     kept = {index: chain for index, chain in enumerate(layout.chains) if index not in junctions.vanished}
-    exact = {index: chain for index, chain in kept.items() if not layout.is_by_free_form(chain)}
-    curves = _exact_curves(layout, exact, tangent, junctions, tolerance)
+    exact = {index: contacts[index] for index, chain in kept.items() if not layout.is_by_free_form(chain)}
+    _require_contact(layout, exact, junctions, memo, may_bridge)
+    curves = _exact_curves(layout, exact, junctions, memo)
 
     numbers = {junction: number for number, junction in enumerate(junctions.all())}
     junction_of = {vertex: numbers[junction] for vertex, junction in junctions.at.items()}
@@ -51,57 +52,74 @@ def trace(layout: Layout, tolerance: float) -> Outline:
     in_use = np.zeros(len(points), bool)
     in_use[triangles] = True
 
-    edges, corners = [], {}
+    edges: list[Edge] = []
+    corners = {}
     for index, chain in kept.items():
         if index not in exact:
             corners[len(edges)] = own = _surviving(chain, in_use)
             curves[index] = Curve("polyline", {}, points[own])
         first, last = (junction_of[end] if chain.has_ends else NONE for end in chain.vertices[[0, -1]].tolist())
-        edges.append(Edge(*curves[index], (first, last), chain.patches, tangent=tangent[index]))
+        edges.append(Edge(*curves[index], (first, last), chain.patches, tangent=contacts[index].tangent))
     edge_of = {index: number for number, index in enumerate(kept)}
     faces = [_face(layout, patch, edge_of) for patch in layout.patches]
     places = np.reshape([junction.point for junction in numbers], (-1, 3))
     return Outline(layout, faces, edges, places, junction_of, corners, points, triangles, free_faces)
 
 
-def _exact_curves(
-    layout: Layout, chains: dict[int, Chain], tangent: list[bool], junctions: Junctions, tolerance: float
-) -> dict[int, Curve]:
-    unsound = {junction for junction in junctions.all() if not junctions.is_sound(junction)}
-    curves, misfits = {}, [_weakest_at(layout, junction) for junction in unsound]
-    for index, chain in chains.items():
-        if chain.has_ends and unsound.intersection(junctions.ends_of(chain)):
-            continue
-        surfaces, rough = layout.surfaces_at(chain), layout.skin.points[chain.vertices]
+def _require_contact(
+    layout: Layout, contacts: dict[int, Contact], junctions: Junctions, memo: Memo, may_bridge: bool
+) -> None:
+    changes = []
+    parted: set[Junction] = set()
+    for index, contact in contacts.items():
+        chain = layout.chains[index]
+        holds = memo(Contact.holds_at, contact, layout.skin.points[chain.vertices])
+        if not holds.all():
+            changes.append(parting(layout, chain, contact, chain.vertices[~holds], may_bridge))
+            parted.update(junctions.ends_of(chain) if chain.has_ends else ())
+    changes += [_parting_at(layout, one) for one in junctions.all() if not one.is_sound and one not in parted]
+    if changes:
+        raise Misfit(changes)
+
+
+def _parting_at(layout: Layout, junction: Junction) -> Change:
+    patches = [patch for chain in junction.chains for patch in layout.chains[chain].patches]
+    return Change(layout.touching(smallest(layout, patches), np.array(junction.vertices)))
+
+
+def _exact_curves(layout: Layout, contacts: dict[int, Contact], junctions: Junctions, memo: Memo) -> dict[int, Curve]:
+    curves, changes = {}, []
+    for index, contact in contacts.items():
+        chain = layout.chains[index]
+        rough = layout.skin.points[chain.vertices]
         ends = np.array([end.point for end in junctions.ends_of(chain)]) if chain.has_ends else None
         if chain.patches[1] == NONE:
-            curves[index] = open_border(surfaces[0], rough, ends, tolerance)
-        elif curve := curve_between(surfaces, tangent[index], rough, ends, layout.skin.slack, tolerance):
+            curves[index] = open_border(contact.surfaces[0], rough, ends, contact.tolerance)
+        elif curve := memo(curve_between, contact, rough, ends):
             curves[index] = curve
         else:
-            misfits.append(layout.touching(_smallest(layout, chain.patches), chain.vertices))
-    if misfits:
-        raise Misfit(misfits)
+            changes.append(parting(layout, chain, contact, chain.vertices, may_bridge=False))
+    if changes:
+        raise Misfit(changes)
     return curves
-
-
-def _weakest_at(layout: Layout, junction: Junction) -> Ints:
-    patches = [patch for chain in junction.chains for patch in layout.chains[chain].patches]
-    return layout.touching(_smallest(layout, tuple(patches)), np.array(junction.vertices))
-
-
-def _smallest(layout: Layout, patches: tuple[int, ...]) -> int:
-    analytic = (patch for patch in patches if patch != NONE and layout.patches[patch].surface)
-    return min(analytic, key=lambda patch: layout.patches[patch].area)
 
 
 def _moved_onto_edges(layout: Layout, chains: list[Chain], junctions: Junctions) -> Floats:
     points = layout.skin.points.copy()
     for chain in chains:
         for surface in layout.surfaces_at(chain):
-            points[chain.vertices] = surface.projected(points[chain.vertices])
+            points[chain.vertices] = surface.projected(_less_ragged(points[chain.vertices], layout.skin.slack))
     for vertex, junction in junctions.at.items():
         points[vertex] = junction.point
+    return points
+
+
+def _less_ragged(points: Floats, slack: float) -> Floats:
+    """A border that follows the triangles of a dense skin zigzags. The corners of long sides are meant."""
+    is_short = np.linalg.norm(np.diff(points, axis=0), axis=1) < 2 * slack
+    for _ in range(2):
+        eased = (points[:-2] + 2 * points[1:-1] + points[2:]) / 4
+        np.copyto(points[1:-1], eased, where=(is_short[1:] & is_short[:-1])[:, None])
     return points
 
 

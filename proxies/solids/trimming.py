@@ -5,13 +5,15 @@ from itertools import count
 from ...detectors.model import Model
 from ...progress import Progress
 from .layout import lay_out
-from .skin import FREE_FORM, Skin
+from .memo import Memo
+from .misfits import Misfit
+from .skin import Skin
 from .solid import Solid
 from .tessellation import Tessellation
-from .tidying import unite_equal_surfaces
-from .tracing import Misfit, trace
+from .tidying import tidy, unite_equal_surfaces
+from .tracing import trace
 
-_PATIENT_ROUNDS = 8
+_BRIDGING_ROUNDS, _PATIENT_ROUNDS = 2, 16
 _FINEST_TOLERANCE = 2e-5  # of the diagonal: a few steps of single precision
 
 
@@ -19,13 +21,15 @@ def trimmed(skin: Skin, model: Model, segments: int, progress: Progress) -> Soli
     """Changes the skin's labels. Each round frees more of them, so that the rounds end."""
     tolerance = max(model.tolerance, _FINEST_TOLERANCE * skin.diagonal)
     unite_equal_surfaces(skin, tolerance)
+    if skin.is_dense:
+        tidy(skin)
+    memo = Memo()
     for attempt in count():
         progress(1 - 0.7**attempt, "Trimming")
-        layout, patient = lay_out(skin), attempt < _PATIENT_ROUNDS
+        layout = lay_out(skin)
         try:
-            return Tessellation(trace(layout, tolerance), segments).solid(model, may_erode=patient)
+            outline = trace(layout, tolerance, memo, may_bridge=skin.is_dense and attempt < _BRIDGING_ROUNDS)
+            return Tessellation(outline, segments).solid(model)
         except Misfit as misfit:
-            skin.labels[misfit.triangles] = FREE_FORM
-            for patch in () if patient else set(layout.patch_of[misfit.triangles].tolist()):
-                skin.labels[layout.patches[patch].triangles] = FREE_FORM
+            misfit.apply(layout, sweeping=attempt >= _PATIENT_ROUNDS)
     raise AssertionError

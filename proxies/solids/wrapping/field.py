@@ -48,7 +48,8 @@ def indicator(surfels: Surfels, lattice: Lattice) -> np.ndarray:
     charges = _spread(np.vstack([places - shifts, places + shifts]), np.append(strengths, -strengths), lattice.shape)
     spectrum = fft.rfftn(charges, workers=-1)
     waves = np.ix_(*(fft.fftfreq(side)[:count] for side, count in zip(lattice.shape, spectrum.shape, strict=True)))
-    squares = sum(np.square(2 * np.pi * wave).astype(np.float32) for wave in waves)
+    x, y, z = (np.square(2 * np.pi * wave).astype(np.float32) for wave in waves)
+    squares = x + y + z
     squares[0, 0, 0] = 1
     spectrum *= np.exp(-(_BLUR**2) / 2 * squares) / squares
     field = fft.irfftn(spectrum, lattice.shape, workers=-1)

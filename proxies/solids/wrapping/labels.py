@@ -1,7 +1,10 @@
 """The surface of each triangle of a wrap: that of the surfels near it, or else one that can be inferred."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ....detectors.arrays import Floats, Ints
 from ....detectors.grouping import members_by_label
 from ....detectors.shapes.surface import Surface
 from ..layout import patches_of
@@ -12,6 +15,8 @@ from .surfels import Surfels
 _CANDIDATES = 4
 _SEEN_WITHIN = 3.0  # spacings of the nearest surfel
 _FLAT_WITHIN = 1.5  # steps of the lattice
+_SAG = 0.6  # how far the wrap may cut a corner, as a share of its distance from the scan
+_FACING = 0.7
 _SMALLEST_CAP = 60  # triangles
 
 
@@ -25,24 +30,50 @@ def labelled(skin: Skin, surfels: Surfels, step: float) -> Skin:
     seen = distances[:, 0] < _SEEN_WITHIN * np.maximum(np.sqrt(surfels.areas[near[:, 0]]), step)
     skin.labels[:] = np.repeat(np.where(seen, surfels.labels[best], UNKNOWN), 2)
     skin.inferred[:] = np.repeat(~seen, 2)
-    _cap_flat_gaps(skin, step)
-    spread_labels(skin, _FLAT_WITHIN * step)
-    _cap_flat_gaps(skin, step)
-    skin.labels[skin.labels == UNKNOWN] = FREE_FORM
-    return skin
+    depths = np.repeat(distances[:, 0], 2)
+    for gap in _gaps(skin):
+        _close(skin, gap, depths[gap].max(), step)
+    return _with_gaps_on_surfaces(skin)
 
 
-def _cap_flat_gaps(skin: Skin, step: float) -> None:
-    """A gap that the wrap spans flat, as it does a part's underside, becomes a plane."""
+def _gaps(skin: Skin) -> list[Ints]:
     patch_of = patches_of(skin.labels, skin.twins)
-    gaps = np.where(skin.labels == UNKNOWN, patch_of, -1).astype(np.int32)
-    for members in members_by_label(gaps, int(gaps.max()) + 1):
-        if len(members) < _SMALLEST_CAP:
-            continue
-        points = skin.centers[members]
-        middle = points.mean(axis=0)
-        spreads, axes = np.linalg.eigh(np.cov(points.T))
-        if spreads[0] < (_FLAT_WITHIN * step) ** 2:
-            normal = axes[:, 0] * np.sign(skin.normals[members].sum(axis=0) @ axes[:, 0])
-            skin.labels[members] = len(skin.surfaces)
-            skin.surfaces.append(Surface.new("plane", {"point": middle.tolist(), "normal": normal.tolist()}))
+    gaps = np.where(skin.inferred, patch_of, -1).astype(np.int32)
+    return [members for members in members_by_label(gaps, int(gaps.max()) + 1) if len(members)]
+
+
+def _close(skin: Skin, gap: Ints, depth: float, step: float) -> None:
+    """By the faces round it if they go on across it. Else by a plane if the wrap spans it flat, as an underside."""
+    spread_labels(skin, gap, _FLAT_WITHIN * step + _SAG * depth)
+    rest = gap[skin.labels[gap] == UNKNOWN]
+    skin.labels[rest] = FREE_FORM
+    if len(rest) < _SMALLEST_CAP:
+        return
+    points = skin.centers[rest]
+    spreads, axes = np.linalg.eigh(np.cov(points.T))
+    if spreads[0] > (_FLAT_WITHIN * step) ** 2:
+        return
+    normal = axes[:, 0] * np.sign(skin.normals[rest].sum(axis=0) @ axes[:, 0])
+    # The wrap bulges a little beyond the rim, which is where the faces are seen to end.
+    rim = skin.centers[gap[~skin.inferred[skin.neighbours[gap]].all(axis=1)]]
+    middle = points.mean(axis=0)
+    heights = (rim - middle) @ normal
+    if np.std(heights) < _FLAT_WITHIN * step:
+        middle, normal = _plane_through(rim, normal)
+        middle -= normal * _SEEN_WITHIN * step / 3
+    skin.labels[gap] = np.where(skin.normals[gap] @ normal > _FACING, len(skin.surfaces), skin.labels[gap])
+    skin.surfaces.append(Surface.new("plane", {"point": middle.tolist(), "normal": normal.tolist()}))
+
+
+def _plane_through(points: Floats, facing: Floats) -> tuple[Floats, Floats]:
+    normal = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+    return points.mean(axis=0), normal * np.sign(normal @ facing)
+
+
+def _with_gaps_on_surfaces(skin: Skin) -> Skin:
+    """The wrap rounds off what it does not see, so there it is far from the edges."""
+    points, labels = skin.points.copy(), np.where(skin.inferred, skin.labels, -1).astype(np.int32)
+    for surface, triangles in zip(skin.surfaces, members_by_label(labels, len(skin.surfaces)), strict=True):
+        corners = np.unique(skin.triangles[triangles])
+        points[corners] = surface.projected(points[corners])
+    return replace(skin, points=points)

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ....detectors.arrays import Floats, Ints
@@ -12,6 +12,7 @@ from ....detectors.meshes.topology import connected, numbered
 from .surfels import Surfels
 
 _SURE = 0.7  # the agreement from which given normals are believed
+_PARALLEL, _LEVEL = 0.9, 0.05  # a cosine, and a squared sine
 _MOST_SHELLS = 64  # that are tried for being cavities
 
 
@@ -21,6 +22,7 @@ def oriented(surfels: Surfels, outward: Floats | None) -> Surfels:
     nodes = np.where(free, surfels.labels.max() + np.cumsum(free), surfels.labels).astype(np.int32)
     count = int(nodes.max()) + 1
     agreements = _agreements(surfels, nodes, count)
+    agreements.eliminate_zeros()
     tree = minimum_spanning_tree(-abs(agreements)).tocoo()
     against = np.asarray(agreements[tree.row, tree.col] < 0).ravel() if tree.nnz else np.empty(0, bool)
     own, other = 2 * tree.row, 2 * tree.col + against  # node i has the sides 2 i and 2 i + 1
@@ -31,13 +33,15 @@ def oriented(surfels: Surfels, outward: Floats | None) -> Surfels:
     return replace(surfels, normals=normals)
 
 
-def _agreements(surfels: Surfels, nodes: Ints, count: int) -> np.ndarray:
+def _agreements(surfels: Surfels, nodes: Ints, count: int) -> csr_array:
     """Two normals agree if each is the other's mirror image in the plane half-way between, as across a sharp edge."""
     one, rank = np.nonzero(nodes[surfels.neighbours] != nodes[:, None])
     other = surfels.neighbours[one, rank]
     steps, first, second = surfels.points[other] - surfels.points[one], surfels.normals[one], surfels.normals[other]
     steps /= np.linalg.norm(steps, axis=1, keepdims=True).clip(np.finfo(float).tiny)
-    votes = (first * second).sum(axis=1) - 2 * (first * steps).sum(axis=1) * (second * steps).sum(axis=1)
+    alike, rises = (first * second).sum(axis=1), (first * steps).sum(axis=1) * (second * steps).sum(axis=1)
+    # One surfel above another may be a thin wall, or a low step.
+    votes = np.where((np.abs(alike) > _PARALLEL) & (np.abs(rises) > _LEVEL), 0, alike - 2 * rises)
     return coo_array((votes, np.sort([nodes[one], nodes[other]], axis=0)), (count, count)).tocsr()
 
 
