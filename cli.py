@@ -14,7 +14,7 @@ from .commands import solid
 from .commands.writing import write
 from .comparison import COMPARE, compare
 from .errors import PrimitivaError
-from .options import COMMON, DETECT, SOLID, Option
+from .options import COMMON, DETECT, SECTION, SOLID, Option
 from .summary import comparison_summary, detection_summary, solid_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
@@ -38,7 +38,7 @@ COMMANDS = {
     "solid": Command(
         "Trim the primitives against each other, into one closed body",
         solid.solid,
-        SOLID,
+        (*SOLID, SECTION),
         solid_summary,
         solid.WRITES,
         solid.THROUGH_BLENDER,
@@ -162,7 +162,8 @@ class _SetOption(argparse.Action):
     def __call__(self, _parser: Any, namespace: argparse.Namespace, value: Any, _flag: str | None = None) -> None:
         option: Option = self.const
         if option.many:
-            value = [*(getattr(namespace, self.dest) or ()), *" ".join(value).replace(",", " ").split()]
+            words = " ".join(value).replace(",", " ").split() if option.choices else value
+            value = [*(getattr(namespace, self.dest) or ()), *words]
         try:
             setattr(namespace, self.dest, option.checked(value))
         except PrimitivaError as error:

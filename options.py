@@ -4,6 +4,7 @@ Python keywords, command-line flags, operator properties and the reference page 
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -15,6 +16,24 @@ KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
 METHODS = ("auto", "ransac", "hough", "normals", "growing", "hierarchy", "lloyd", "segments", "occupancy")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 AXES = ("x", "y", "z", "-x", "-y", "-z")
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
+_TERM = re.compile(rf"([+-]?)({_NUMBER})?([xyz])")
+_PLANE = re.compile(rf"(?P<terms>(?:{_TERM.pattern})(?:(?=[+-]){_TERM.pattern}){{0,2}})(?:=(?P<level>[+-]?{_NUMBER}))?")
+_LONGEST_PLANE = 150  # characters
+
+
+def plane_terms(text: Any) -> tuple[list[float] | None, float | None]:
+    """The factors of x, y and z in an equation such as "x+2y=4", and its right side. None is to be chosen."""
+    word = "".join(text.lower().split()) if isinstance(text, str) and len(text) < _LONGEST_PLANE else ""
+    if word == "auto":
+        return None, None
+    factors, equation = [0.0] * 3, _PLANE.fullmatch(word)
+    for sign, number, axis in _TERM.findall(equation["terms"]) if equation else ():
+        factors["xyz".index(axis)] += float(sign + (number or "1"))
+    if not equation or not any(factors):
+        raise PrimitivaError(f"A plane is written like z=12.5, x+2y=4, z or auto, not {text!r:.60}")
+    return factors, float(equation["level"]) if equation["level"] else None
 
 
 def _is_finite(number: Any) -> bool:
@@ -41,6 +60,8 @@ class Option:
             return self.default
         if self.type is bool:
             return self._checked_switch(value)
+        if self.unit == "plane":
+            return self._checked_planes(value)
         if self.many:
             return self._checked_set(value)
         return self._checked_choice(value) if self.choices else self._checked_number(value)
@@ -49,6 +70,12 @@ class Option:
         if value not in (True, False):
             raise PrimitivaError(f"{self.name} must be True or False, not {value!r}")
         return bool(value)
+
+    def _checked_planes(self, value: Any) -> tuple[str, ...]:
+        planes = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+        for plane in planes:
+            plane_terms(plane)
+        return planes
 
     def _checked_set(self, value: Any) -> tuple[str, ...]:
         several = isinstance(value, Iterable) and not isinstance(value, str)
@@ -118,6 +145,15 @@ DETECT = (
 SOLID = (
     DETECT[0],
     Option("segments", int, 48, "Cut a whole turn of a curved face into this many polygons", minimum=8, maximum=512),
+)
+
+SECTION = Option(
+    "section",
+    str,
+    None,
+    "Cut the .dxf along these planes: `z=12.5`, `x+2y=4`, or `z` for the best height; unset chooses one",
+    unit="plane",
+    many=True,
 )
 
 

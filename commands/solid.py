@@ -13,9 +13,10 @@ from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import mesh_files, step
 from ..formats.capture import Capture
-from ..options import COMMON, SOLID, resolve
+from ..options import COMMON, SECTION, SOLID, resolve
 from ..progress import Progress, part_of, silent
 from ..proxies.solids.solid import Solid
+from .section import section, write_drawing
 
 _GREY = (0.8, 0.8, 0.8)
 
@@ -32,9 +33,9 @@ def solid(
     """Trim the primitives of a mesh or a scan against each other, into one body with sharp edges.
 
     The source is given as to `detect`. `model` is an earlier detection of it, which may have been edited, and is used
-    as it is. The options are those of `options.SOLID` and `options.COMMON`.
+    as it is. The options are those of `options.SOLID`, `options.SECTION` and `options.COMMON`.
     """
-    settings, progress = resolve(SOLID + COMMON, options), progress or silent
+    settings, progress = resolve((*SOLID, SECTION, *COMMON), options), progress or silent
     capture = api.checked_capture(source, faces, normals, settings)
     if model is None:
         detection = {name: settings[name] for name in ("tolerance", "threads")}
@@ -44,7 +45,9 @@ def solid(
 
     model = replace(model, tree=None)
     arrays = capture.points, capture.faces, capture.normals, capture.viewpoint
-    return make_solid(model, *arrays, settings, part_of(progress, 0.4, 1))
+    made = make_solid(model, *arrays, settings, part_of(progress, 0.4, 1))
+    made.sections = [section(made, plane) for plane in settings["section"] or ()]
+    return made
 
 
 def _write_mesh(solid: Solid, path: Path) -> None:
@@ -59,6 +62,7 @@ WRITERS: dict[str, Callable[[Solid, Path], None]] = {
     ".ply": _write_mesh,
     ".stl": _write_mesh,
     **dict.fromkeys(step.SUFFIXES, step.write_step),
+    ".dxf": write_drawing,
 }
 THROUGH_BLENDER = (".blend", ".fbx", ".glb", ".png")
 WRITES = (*WRITERS, *THROUGH_BLENDER)

@@ -33,7 +33,7 @@ def write(bodies: Bodies, path: Path) -> None:
         "write.step.unit": unit,
         "write.step.schema": "AP214IS",
         "write.stepcaf.subshapes.name": "On",
-        "write.surfacecurve.mode": "Off",  # curves in the surfaces' own coordinates double the size, and readers redo them
+        "write.surfacecurve.mode": "Off",  # curves in the surfaces' coordinates double the size; readers redo them
     }
     text = io.BytesIO()
     with silence(), _set(settings):

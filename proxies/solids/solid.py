@@ -11,6 +11,7 @@ import numpy as np
 from ...detectors.arrays import Floats, Ints
 from ...detectors.model import Model
 from ...files import replacing
+from .sections.section import Section
 
 NONE = -1  # in place of a junction of a closed edge, or of the face beyond an open border
 Loop = list[tuple[int, bool]]  # edges, each with whether it is walked from its start to its end
@@ -65,6 +66,7 @@ class Solid:
     model: Model  # what it was made from, with the units, the up axis and the coordinate system
     history: dict[str, Any] | None = None  # how to construct it, if it is made of extrusions and revolutions
     warnings: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)  # what a .dxf file shows
 
     @classmethod
     def empty(cls, model: Model, warnings: list[str]) -> "Solid":

@@ -1,0 +1,1 @@
+"""Cross-sections of a solid, as exact curves."""
