@@ -67,6 +67,7 @@ def detect(
     settings = resolve(DETECT + COMMON, options)
     capture = checked_capture(source, faces, normals, settings)
     from .detectors import pipeline
+    from .detectors.assemblies.finding import assembled
     from .detectors.relations.regularizing import regularized, related
 
     model = pipeline.detect(
@@ -80,9 +81,13 @@ def detect(
     model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
     model.tree = unbuilt_tree(model, capture.points, capture.faces)
     model = model.at(settings["count"]) if settings["count"] else model
+    is_mesh = capture.faces is not None
     if settings["regularize"]:
-        return regularized(model, capture.points, capture.faces, settings)
-    return related(model, capture.faces is not None, settings["threads"])
+        model = regularized(model, capture.points, capture.faces, settings)
+    else:
+        model = related(model, is_mesh, settings["threads"])
+    is_sided = is_mesh or capture.normals is not None or capture.viewpoint is not None
+    return assembled(model, is_mesh, is_sided, settings["threads"])
 
 
 def checked_capture(

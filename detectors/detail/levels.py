@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
+from ..assemblies.groups import without_lost_parents
 from ..model import MergeTree, Model, Primitive
 
 
@@ -32,7 +33,7 @@ def model_at(model: Model, tree: MergeTree, count: int) -> Model:
         labels=places[tree.labels],
         options=model.options | {"count": count},
         relations=surviving(model.relations, kept),
-        groups=surviving(model.groups, kept),
+        groups=without_lost_parents(surviving(model.groups, kept)),
     )
 
 

@@ -1,0 +1,86 @@
+"""The primitives as the search for assemblies sees them, in working units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..model import Primitive
+from ..relations.fits import AXIS, ORIGIN, Fits
+from ..shapes.shape import CONE, CYLINDER, PLANE
+
+_TURNS = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_COMPASS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
+
+
+@dataclass
+class Parts:
+    primitives: list[Primitive]
+    fits: Fits
+    pairs: Ints  # (m, 2): those that may touch, both ways round
+
+    @cached_property
+    def origins(self) -> Floats:
+        return self.fits.shapes[:, ORIGIN]
+
+    @cached_property
+    def axes(self) -> Floats:
+        return self.fits.shapes[:, AXIS]
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(n, 2, 2): the ranges of u and v."""
+        kinds = self.fits.kinds
+        is_length = np.column_stack([kinds == PLANE, (kinds == PLANE) | (kinds == CYLINDER) | (kinds == CONE)])
+        return self.fits.bounds / np.where(is_length, self.fits.placement.size, 1.0)[..., None]
+
+    @cached_property
+    def spans(self) -> Floats:
+        """(n, 2): how far u and v run."""
+        return self.bounds[:, :, 1] - self.bounds[:, :, 0]
+
+    @cached_property
+    def places(self) -> Floats:
+        """(n, m, 3): points all over each one's ranges of u and v."""
+        return self.fits.grids.transpose(0, 2, 1) @ self.fits.frames + self.origins[:, None]
+
+    def touching(self, kind: int, other: int) -> Ints:
+        kinds = self.fits.kinds[self.pairs]
+        return self.pairs[(kinds[:, 0] == kind) & (kinds[:, 1] == other)]
+
+    def outlines(self, planes: Ints) -> tuple[Floats, Floats]:
+        """The outermost corners of each plane in 16 directions, (m, 16, 3), and the area within its outlines."""
+        loops = [self.primitives[plane].extent.loops for plane in planes.tolist()]
+        sizes = np.array([len(loop) for own in loops for loop in own])
+        corners = np.fromiter(chain.from_iterable(chain.from_iterable(chain.from_iterable(loops))), float)
+        corners = corners.reshape(-1, 2) / self.fits.placement.size
+        starts, firsts = np.cumsum(sizes) - sizes, np.cumsum([0, *map(len, loops[:-1])])
+        following = np.roll(corners, -1, axis=0)
+        following[starts + sizes - 1] = corners[starts]
+        areas = np.add.reduceat(corners[:, 0] * following[:, 1] - corners[:, 1] * following[:, 0], starts) / 2
+        outermost = np.array([own[(own @ _COMPASS).argmax(axis=0)] for own in np.split(corners, starts[firsts[1:]])])
+        hulls = outermost @ self.fits.frames[planes, :2] + self.origins[planes, None]
+        return hulls, np.add.reduceat(areas.clip(0), firsts)
+
+
+def dots(a: Floats, b: Floats) -> Floats:
+    return (a * b).sum(axis=-1)
+
+
+def norms(a: Floats) -> Floats:
+    return np.sqrt(dots(a, a))
+
+
+def crosses(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, which takes several times as long on a few vectors."""
+    ahead, behind = (1, 2, 0), (2, 0, 1)
+    return a.take(ahead, -1) * b.take(behind, -1) - a.take(behind, -1) * b.take(ahead, -1)
+
+
+def frame_of(z: Floats, towards: Floats) -> Floats:
+    """Right-handed rows, with x as near to `towards` as it can be."""
+    x = towards - (towards @ z) * z
+    x = x / norms(x)
+    return np.array([x, crosses(z, x), z])
