@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ...detectors.arrays import Floats
+from ...detectors.arrays import Flags, Floats
 from ...detectors.meshes.topology import connected
 from .grids import Grid
 from .polygons import Ring, sides_of, without_holes
@@ -24,19 +24,25 @@ class Cells(NamedTuple):
 
 
 class Tangled(Exception):  # noqa: N818
-    """The border does not bound a face. `vertices` are those of its sides that cross, if any do."""
+    """The border does not bound a face. `vertices` are at fault, if that can be told."""
 
     def __init__(self, vertices: list[int]) -> None:
         self.vertices = vertices
 
 
-def cells_within(grid: Grid, border: list[Side], points: Floats) -> Cells:
-    """The face is to the left of each side of the border, as the chart has it. No side crosses a line of the grid."""
-    nodes = _Nodes(grid, sorted({vertex for side in border for vertex in side}), points)
+def cells_within(grid: Grid, border: list[Side], points: Floats, inner: Floats) -> Cells:
+    """The face is to the left of each side of the border, as the chart has it. No side crosses a line of the grid.
+
+    The `inner` points are spread over the face.
+    """
+    vertices = sorted({vertex for side in border for vertex in side})
+    nodes, bands = _Nodes(grid, vertices, points), grid.bands_near(np.vstack([points[vertices], inner]))
     drawn = {side: nodes.segment(side) for side in border}
-    segments = {tuple(sorted(segment)) for segment in (*drawn.values(), *nodes.grid_segments())}
+    segments = {tuple(sorted(segment)) for segment in (*drawn.values(), *nodes.grid_segments(bands))}
     lines = shapely.linestrings(np.array(sorted(segments)))
-    if len(nodes.vertex_at) < len(nodes.place_of) or not shapely.is_simple(shapely.multilinestrings(lines)):
+    if hidden := nodes.place_of.keys() - nodes.vertex_at.values():
+        raise Tangled(sorted(hidden))
+    if not shapely.is_simple(shapely.multilinestrings(lines)):
         raise Tangled(_crossing(drawn))
     cells = shapely.orient_polygons(shapely.get_parts(shapely.polygonize(lines)))
     rings, owners = shapely.get_rings(cells, return_index=True)
@@ -81,16 +87,18 @@ class _Nodes:
                 end[axis] = turn if turn and end[axis] == 0 and far[axis] > turn / 2 else end[axis]
         return (one[0], one[1]), (other[0], other[1])
 
-    def grid_segments(self) -> list[tuple[Place, Place]]:
+    def grid_segments(self, bands: list[Flags]) -> list[tuple[Place, Place]]:
+        """Those round the cells of these bands."""
         segments: list[tuple[Place, Place]] = []
         for axis, ruler in enumerate(self._grid.rulers):
             stops = defaultdict(set)
             for place in self.place_of.values():
                 stops[place[axis]].add(place[1 - axis])
             crossing = set(range(self._grid.rulers[1 - axis].count + 1))
-            for line in range(ruler.count + 1):
+            for line in np.flatnonzero(np.convolve(bands[axis], [1, 1])).tolist():
                 along = sorted(crossing | stops[line % ruler.count if ruler.wraps else line])
-                segments += pairwise((stop, line) if axis else (line, stop) for stop in along)
+                spans = ((low, high) for low, high in pairwise(along) if bands[1 - axis][int(low)])
+                segments += (((low, line), (high, line)) if axis else ((line, low), (line, high)) for low, high in spans)
         return segments
 
     def rings(self, geometries: np.ndarray) -> list[Ring]:
@@ -130,13 +138,20 @@ class _Nodes:
 
 
 def _inside(outlines: list[list[Ring]], border: set[Side]) -> list[int]:
-    """The cells that can be reached from the left of the border without crossing it."""
+    """The cells of the regions that lie to the left of the border. Sides that are outvoted on that are at fault."""
     cell_of = {side: cell for cell, rings in enumerate(outlines) for ring in rings for side in sides_of(ring)}
     open_sides = ((a, b) for a, b in cell_of if (b, a) in cell_of and (a, b) not in border and (b, a) not in border)
     links = np.array([(cell_of[a, b], cell_of[b, a]) for a, b in open_sides], np.int32).reshape(-1, 2)
     regions = connected(len(outlines), *links.T)
-    seeds = regions[[cell_of[side] for side in border if side in cell_of]] if border else regions
-    return np.flatnonzero(np.isin(regions, seeds)).tolist()
+    if not border:
+        return list(range(len(outlines)))
+    sides = np.array(sorted(border))
+    left, right = (np.append(regions, -1)[[cell_of.get((a, b), -1) for a, b in way.tolist()]] for way in (sides, sides[:, ::-1]))
+    votes = np.bincount(left + 1, minlength=len(outlines) + 1) - np.bincount(right + 1, minlength=len(outlines) + 1)
+    is_inside = np.append(votes[1:] > 0, False)
+    if (inverted := ~is_inside[left] | is_inside[right]).any():
+        raise Tangled(np.unique(sides[inverted]).tolist())
+    return np.flatnonzero(is_inside[regions]).tolist()
 
 
 def _require_border(border: list[Side], triangles: list[Ring]) -> None:

@@ -10,7 +10,7 @@ from .curves import evenly
 from .meeting import Pair, meet, sines
 
 # In slacks. Between touching surfaces the labels are in doubt over a wider band than at a crease.
-_FARTHEST_CREASE, _FARTHEST_TANGENT = 3.0, 5.0
+_FARTHEST_CREASE, _FARTHEST_TANGENT, _FARTHEST_SEAM = 3.0, 5.0, 12.0
 _TANGENT_SINE, _CREASE_SINE = 0.03, 0.6
 _WIDEST_TANGENT_GAP = 0.5  # in tolerances
 
@@ -27,7 +27,8 @@ class Contact(NamedTuple):
     @property
     def reach(self) -> float:
         """How far the skin may be from where they meet."""
-        return self.slack * (_FARTHEST_TANGENT if self.tangent else _FARTHEST_CREASE)
+        smooth = _FARTHEST_TANGENT if self.touching else _FARTHEST_SEAM
+        return self.slack * (smooth if self.tangent else _FARTHEST_CREASE)
 
     def nearest(self, points: Floats) -> tuple[Floats, Floats]:
         return meet(self.surfaces, self.touching, points, self.slack)

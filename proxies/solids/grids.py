@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...detectors.arrays import Floats
+from ...detectors.arrays import Flags, Floats
 from ...detectors.meshes.topology import connected
 from ...detectors.shapes.shape import CONE, PLANE
 from .charts import Chart
@@ -15,6 +15,7 @@ from .solid import NONE, Edge
 
 _FINEST_GRIP = 1e-4  # radians
 _LEVEL = 0.1  # of a step: an edge that strays less from one value follows a line of the grid
+_NEAR = math.radians(25)  # more than half of a mesh's widest facet
 
 
 @dataclass
@@ -38,6 +39,12 @@ class Ruler:
         gripped = gripping & (np.abs(values - self.lines[nearest]) <= self.grip)
         return np.where(gripped, nearest, places) + turns * self.count
 
+    def bands_near(self, angles: Floats) -> Flags:
+        """For each band between two lines, whether one of the angles is in it or near it."""
+        middles, widths = (self.lines[1:] + self.lines[:-1]) / 2, np.diff(self.lines)
+        nearest = np.cos(middles[:, None] - angles[np.isfinite(angles)]).max(axis=1, initial=-1)
+        return nearest > np.cos(_NEAR + widths / 2)
+
 
 @dataclass
 class Grid:
@@ -45,9 +52,16 @@ class Grid:
     rulers: tuple[Ruler, ...]  # of u and v; a plane has none
     poles: tuple[int, ...] = ()  # the lines of v that are one point each
 
+    def bands_near(self, points: Floats) -> list[Flags]:
+        """Of each ruler. Most faces cover a small part of their surface."""
+        bands = [np.ones(ruler.count, bool) for ruler in self.rulers]
+        for axis, ruler in enumerate(self.rulers[: 1 if self.chart.is_straight else 2]):
+            bands[axis] = ruler.bands_near(self.chart.flattened(points)[:, axis])
+        return bands
+
 
 def grids_for(charts: list[Chart | None], borders: list[list[Edge]], step: float) -> list[Grid | None]:
-    """Lines pass through the junctions, at even steps between. Faces that share a circle about their axis share them."""
+    """Lines pass through the junctions, at even steps between. Faces that meet round their axis share them."""
     joining = [edge.faces for edges in borders for edge in edges if _is_about_both(edge, charts)]
     families = connected(len(charts), *np.array(joining, np.int32).reshape(-1, 2).T).tolist()
     family_edges: dict[int, list[Edge]] = {}

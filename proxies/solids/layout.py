@@ -12,6 +12,8 @@ from ...detectors.shapes.surface import Surface
 from .skin import FREE_FORM, Skin
 from .solid import NONE, Loop
 
+_SAMPLE = 2000  # triangles
+
 
 @dataclass
 class Patch:
@@ -19,6 +21,10 @@ class Patch:
     triangles: Ints
     area: float
     loops: list[Loop]  # of chains
+
+    @property
+    def some_triangles(self) -> Ints:
+        return self.triangles[:: len(self.triangles) // _SAMPLE + 1]
 
 
 @dataclass

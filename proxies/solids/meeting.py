@@ -10,7 +10,7 @@ from ...detectors.shapes.surface import Surface
 Pair = tuple[Surface, Surface]
 
 _MOST_STEPS = 12
-# Directions that the equations fix less firmly than this are left alone: those along a curve, or between near parallels.
+# Directions that the equations fix less firmly are left alone: those along a curve, or between near parallels.
 _WEAKEST_CROSSING, _WEAKEST_TOUCH = 0.004, 0.03
 _NUDGE = 1e-3  # of the reach
 

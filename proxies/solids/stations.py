@@ -63,7 +63,7 @@ def _values(ruler: Ruler, lines: np.ndarray) -> Floats:
 def _bends(points: Floats, stations: Floats, step: float) -> Floats:
     """More stations, where the edge turns by well over a step between two."""
     directions = np.gradient(points, axis=0)
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(np.finfo(float).tiny)
     turned = np.append(0, np.linalg.norm(np.diff(directions, axis=0), axis=1).cumsum())
     indices = np.arange(len(points))
     reached = np.interp(stations, indices, turned)

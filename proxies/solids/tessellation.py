@@ -122,7 +122,9 @@ class Tessellation:
         border: list[Side] = []
         for edge, forward in (use for loop in face.loops for use in loop):
             border += pairwise(self._outline.edges[edge].vertices[:: 1 if forward != face.reversed else -1])
-        cells, order = cells_within(grid, border, self._points), -1 if face.reversed else 1
+        layout = self._outline.layout
+        inner = layout.skin.centers[layout.patches[index].some_triangles]
+        cells, order = cells_within(grid, border, self._points, inner), -1 if face.reversed else 1
         self._add_points(cells.points)
         for polygon, triangles in zip(cells.polygons, cells.triangles, strict=True):
             self._pieces.append((index, polygon[::order], [triangle[::order] for triangle in triangles]))

@@ -15,7 +15,7 @@ from .memo import Memo
 from .misfits import Change, Misfit, parting, smallest
 from .solid import NONE, Edge, Face
 
-_FREE_FORM_ERROR = 0.001  # of the diagonal
+_FREE_FORM_ERROR = 0.0007  # of the diagonal
 
 
 @dataclass
@@ -131,7 +131,7 @@ def _simplified_free_form(layout: Layout, points: Floats, junctions: list[int], 
     locked = np.zeros(len(points), bool)
     locked[junctions] = True
     triangles, sources = simplify(
-        points, skin.triangles[free], locked, max(tolerance, _FREE_FORM_ERROR * skin.diagonal)
+        points, skin.triangles[free], locked, max(tolerance / 3, _FREE_FORM_ERROR * skin.diagonal)
     )
     return triangles, layout.patch_of[free[sources]]
 
@@ -148,6 +148,6 @@ def _face(layout: Layout, patch: Patch, edge_of: dict[int, int]) -> Face:
     inferred = bool(skin.areas[patch.triangles] @ skin.inferred[patch.triangles] > patch.area / 2)
     if surface is None:
         return Face("free_form", {}, loops, False, None, inferred)
-    some = patch.triangles[:: len(patch.triangles) // 500 + 1]
+    some = patch.some_triangles
     facing = (surface.slopes(skin.centers[some])[1] * skin.normals[some]).sum(axis=1) @ skin.areas[some]
     return Face(surface.kind, surface.parameters, loops, bool(facing < 0), surface.primitive, inferred)

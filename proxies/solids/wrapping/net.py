@@ -53,7 +53,7 @@ def _fill_pinches(values: np.ndarray, corners: np.ndarray, cells: np.ndarray) ->
 
 @cache
 def _pinches() -> Flags:
-    """For each choice of a cell's corners, whether those or the others fall apart, in the cell or on one of its sides."""
+    """For each choice of a cell's corners, whether those or the others fall apart, in the cell or on a side."""
     inside = np.arange(256)[:, None] >> np.arange(8) & 1
     choices, edges = np.nonzero(inside[:, _EDGES[:, 0]] == inside[:, _EDGES[:, 1]])
     roots = connected(256 * 8, *(8 * choices + _EDGES[edges].T)).reshape(256, 8)
