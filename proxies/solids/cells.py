@@ -30,20 +30,19 @@ class Tangled(Exception):  # noqa: N818
         self.vertices = vertices
 
 
-def cells_within(grid: Grid, border: list[Side], points: Floats, inner: Floats) -> Cells:
+def cells_within(grid: Grid, border: tuple[Side, ...], points: Floats, inner: Floats) -> Cells:
     """The face is to the left of each side of the border, as the chart has it. No side crosses a line of the grid.
 
-    The `inner` points are spread over the face.
+    The `points` are the border's, and the `inner` ones are spread over the face.
     """
-    vertices = sorted({vertex for side in border for vertex in side})
-    nodes, bands = _Nodes(grid, vertices, points), grid.bands_near(np.vstack([points[vertices], inner]))
+    nodes, bands = _Nodes(grid, points), grid.bands_near(np.vstack([points, inner]))
     drawn = {side: nodes.segment(side) for side in border}
     segments = {tuple(sorted(segment)) for segment in (*drawn.values(), *nodes.grid_segments(bands))}
     lines = shapely.linestrings(np.array(sorted(segments)))
     if hidden := nodes.place_of.keys() - nodes.vertex_at.values():
         raise Tangled(sorted(hidden))
     if not shapely.is_simple(shapely.multilinestrings(lines)):
-        raise Tangled(_crossing(drawn))
+        raise Tangled(_crossing(drawn, lines))
     cells = shapely.orient_polygons(shapely.get_parts(shapely.polygonize(lines)))
     rings, owners = shapely.get_rings(cells, return_index=True)
     outlines: list[list[Ring]] = [[] for _ in cells]
@@ -66,15 +65,15 @@ def cells_within(grid: Grid, border: list[Side], points: Floats, inner: Floats) 
 class _Nodes:
     """Between places in the chart and vertices. Nodes of the grid get numbers as they are met."""
 
-    def __init__(self, grid: Grid, vertices: list[int], points: Floats) -> None:
+    def __init__(self, grid: Grid, points: Floats) -> None:
         self._grid, self.first = grid, len(points)
-        places = grid.chart.flattened(points[vertices])
+        places = grid.chart.flattened(points)
         for axis, ruler in enumerate(grid.rulers):
             places[:, axis] = ruler.places(places[:, axis]) % (ruler.count if ruler.wraps else np.inf)
         at_pole = np.isnan(places[:, 0])
         places[at_pole] = np.round(np.nan_to_num(places[at_pole]))
         self._turns = [ruler.count if ruler.wraps else None for ruler in grid.rulers] or [None, None]
-        self.place_of = dict(zip(vertices, map(tuple, places.tolist()), strict=True))
+        self.place_of = dict(enumerate(map(tuple, places.tolist())))
         self.vertex_at = {self._plain(place): vertex for vertex, place in self.place_of.items()}
         self._added: list[Place] = []
 
@@ -154,14 +153,16 @@ def _inside(outlines: list[list[Ring]], border: set[Side]) -> list[int]:
     return np.flatnonzero(is_inside[regions]).tolist()
 
 
-def _require_border(border: list[Side], triangles: list[Ring]) -> None:
+def _require_border(border: tuple[Side, ...], triangles: list[Ring]) -> None:
     sides = Counter(side for triangle in triangles for side in sides_of(triangle))
     if not triangles or sides - Counter((b, a) for a, b in sides.elements()) != Counter(border):
         raise Tangled([])
 
 
-def _crossing(drawn: dict[Side, tuple[Place, Place]]) -> list[int]:
+def _crossing(drawn: dict[Side, tuple[Place, Place]], others: np.ndarray) -> list[int]:
+    """The vertices of the sides that meet another line anywhere but at the ends of both."""
     sides, lines = np.array(list(drawn)), shapely.linestrings(np.array(list(drawn.values())))
-    one, other = shapely.STRtree(lines).query(lines, "intersects")
-    apart = (sides[one][:, :, None] != sides[other][:, None]).all(axis=(1, 2))
-    return np.unique(sides[one[apart]]).tolist()
+    one, other = shapely.STRtree(others).query(lines, "intersects")
+    pairs = lines[one], others[other]
+    is_proper = shapely.relate_pattern(*pairs, "FF*F*****") | shapely.equals(*pairs)
+    return np.unique(sides[one[~is_proper]]).tolist()

@@ -1,7 +1,7 @@
 """A face's surface laid flat. Anticlockwise in a chart is anticlockwise about the surface's normal."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,12 +15,12 @@ _AT_POLE = 1e-3  # of the face's reach
 _CLEAR_OF_POLE = math.cos(math.radians(3))
 
 
-@dataclass
+@dataclass(frozen=True)
 class Chart:
     """The coordinates (u, v) of `Extent`, but that a cone's v starts at its apex."""
 
     shape: Shape
-    frame: Floats
+    frame: Floats = field(compare=False)  # it follows from the shape
     reach: float  # how far the face's border gets from the axis
 
     @classmethod

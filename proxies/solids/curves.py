@@ -8,8 +8,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from ...detectors.arrays import Floats
-from .solid import Edge
 
+Path = Callable[[Floats], Floats]
+
+SMOOTH = ("circle", "spline")
 _POINTS_ON_A_CIRCLE = 256
 
 
@@ -64,12 +66,12 @@ def evenly(points: Floats, count: int) -> Floats:
     return _interpolated(np.linspace(0, lengths[-1], count), lengths, points)
 
 
-def path_of(edge: Edge) -> Callable[[Floats], Floats]:
-    """From a fractional index into the edge's points to the point there."""
-    indices = np.arange(len(edge.points), dtype=float)
-    if edge.kind in ("circle", "spline"):
-        return CubicSpline(indices, edge.points)
-    return lambda places: _interpolated(places, indices, edge.points)
+def path_of(kind: str, points: Floats) -> Path:
+    """From a fractional index into a curve's points to the point there."""
+    indices = np.arange(len(points), dtype=float)
+    if kind in SMOOTH:
+        return CubicSpline(indices, points)
+    return lambda places: _interpolated(places, indices, points)
 
 
 def _interpolated(wanted: Floats, known: Floats, points: Floats) -> Floats:

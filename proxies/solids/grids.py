@@ -18,13 +18,19 @@ _LEVEL = 0.1  # of a step: an edge that strays less from one value follows a lin
 _NEAR = math.radians(25)  # more than half of a mesh's widest facet
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Ruler:
     """The lines across one coordinate. A place on it counts lines, so that a point on one has a whole number."""
 
     lines: Floats  # rising; if it wraps, the last is the first plus a turn
     wraps: bool
     grip: float  # a value this near to a line is on it
+
+    def __hash__(self) -> int:
+        return hash((self.lines.tobytes(), self.grip))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ruler) and (self.lines.tobytes(), self.grip) == (other.lines.tobytes(), other.grip)
 
     @property
     def count(self) -> int:
@@ -46,7 +52,7 @@ class Ruler:
         return nearest > np.cos(_NEAR + widths / 2)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Grid:
     chart: Chart
     rulers: tuple[Ruler, ...]  # of u and v; a plane has none

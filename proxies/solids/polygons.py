@@ -1,5 +1,6 @@
 """Polygons as rings of vertex numbers."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 Ring = list[int]
@@ -26,11 +27,13 @@ def without_holes(triangles: list[Ring], length: Callable[[int, int], float]) ->
         for index in members[small]:
             piece_of[index] = large
         members[large] += members.pop(small)
-    return [(_ring(successors[piece]), [triangles[index] for index in own]) for piece, own in members.items()]
+    uses = Counter(vertex for own in successors.values() for vertex in own)
+    return [(_ring(successors[piece], uses), [triangles[index] for index in own]) for piece, own in members.items()]
 
 
-def _ring(successors: dict[int, int]) -> Ring:
-    ring = [min(successors)]
+def _ring(successors: dict[int, int], uses: Counter[int]) -> Ring:
+    """From a vertex of its own. Many readers split a polygon as a fan, and two fans must not share a diagonal."""
+    ring = [min(sorted(successors), key=uses.__getitem__)]
     while (vertex := successors[ring[-1]]) != ring[0]:
         ring.append(vertex)
     return ring

@@ -5,29 +5,28 @@ import math
 import numpy as np
 
 from ...detectors.arrays import Floats
-from .curves import path_of
+from .curves import SMOOTH, Path, path_of
 from .grids import Grid, Ruler
-from .solid import Edge
 
 _SAMPLES_IN_A_STRAIGHT = 8
 _REFINEMENTS = 3
 
 
-def stations_along(edge: Edge, grids: list[Grid], step: float) -> Floats:
-    """Fractional indices into the edge's points, rising, with its ends and a polyline's corners."""
-    last = len(edge.points) - 1
-    is_smooth = edge.kind in ("circle", "spline")
+def stations_along(kind: str, points: Floats, grids: tuple[Grid, ...], step: float) -> tuple[Floats, Floats]:
+    """Fractional indices into an edge's points, rising, with its ends and a polyline's corners. Also their points."""
+    path, last, is_smooth = path_of(kind, points), len(points) - 1, kind in SMOOTH
     stations = np.array([0.0, last]) if is_smooth else np.arange(last + 1.0)
     samples = np.arange(last + 1.0) if is_smooth else np.linspace(0, last, last * _SAMPLES_IN_A_STRAIGHT + 1)
     for grid in grids:
         for axis in range(len(grid.rulers[: 1 if grid.chart.is_straight else 2])):
-            stations = np.union1d(stations, _crossings(edge, grid, axis, np.union1d(samples, stations), stations))
-    return np.union1d(stations, _bends(edge.points, stations, step)) if is_smooth else stations
+            stations = np.union1d(stations, _crossings(path, grid, axis, np.union1d(samples, stations), stations))
+    stations = np.union1d(stations, _bends(points, stations, step)) if is_smooth else stations
+    return stations, path(stations)
 
 
-def _crossings(edge: Edge, grid: Grid, axis: int, samples: Floats, stations: Floats) -> Floats:
+def _crossings(path: Path, grid: Grid, axis: int, samples: Floats, stations: Floats) -> Floats:
     """Where the edge passes from one side of a line to the other, with no station on that line."""
-    path, ruler = path_of(edge), grid.rulers[axis]
+    ruler = grid.rulers[axis]
     values = grid.chart.flattened(path(samples))[:, axis]
     samples, values = samples[np.isfinite(values)], values[np.isfinite(values)]
     if len(values) < 2:

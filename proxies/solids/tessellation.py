@@ -1,7 +1,7 @@
 """The polygons of an outline's faces, which share their vertices along the edges."""
 
 import math
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,8 +11,8 @@ from ...detectors.meshes.topology import edge_ends
 from ...detectors.model import Model
 from .cells import Side, Tangled, cells_within
 from .charts import Chart
-from .curves import path_of
 from .grids import Grid, grids_for
+from .memo import Memo
 from .misfits import Change, Misfit
 from .polygons import Ring, sides_of
 from .solid import NONE, Edge, Face, Solid
@@ -21,9 +21,9 @@ from .tracing import Outline
 
 
 class Tessellation:
-    def __init__(self, outline: Outline, segments: int) -> None:
-        self._outline, self._step = outline, math.tau / segments
-        self._points = outline.junctions
+    def __init__(self, outline: Outline, segments: int, memo: Memo) -> None:
+        self._outline, self._step, self._memo = outline, math.tau / segments, memo
+        self._points: list[list[float]] = outline.junctions.tolist()
         self._vertex_of = dict(outline.junction_of)  # by vertex of the skin
         self._splits: dict[Side, Ring] = {}  # the vertices that came between two of a free-form border
         self._pieces: list[tuple[int, Ring, list[Ring]]] = []  # a face, one of its polygons, and that one's triangles
@@ -33,14 +33,9 @@ class Tessellation:
         outline = self._outline
         grids = self._grids()
         self._divide_edges(grids)
-        misfits = []
-        for index, grid in enumerate(grids):
-            try:
-                self._add_analytic(index, grid)
-            except Tangled as tangle:
-                misfits.append(Change(self._near(index, tangle.vertices)))
-        if misfits:
-            raise Misfit(misfits)
+        misfits = [self._add_analytic(index, grid) for index, grid in enumerate(grids) if grid]
+        if any(misfits):
+            raise Misfit([change for change in misfits if change])
         self._add_free_form()
         self._require_manifold()
         self._pieces.sort(key=lambda piece: piece[0])
@@ -49,7 +44,7 @@ class Tessellation:
             outline.faces,
             outline.edges,
             outline.junctions,
-            self._points,
+            np.array(self._points),
             list(polygons),
             np.array(faces, np.int32),
             np.array([one for own in triangles for one in own], np.int32),
@@ -78,17 +73,17 @@ class Tessellation:
         return grids_for(charts, borders, self._step)
 
     def _add_points(self, points: Floats) -> Ring:
-        first = len(self._points)
-        if len(points):
-            self._points = np.vstack([self._points, points])
-        return list(range(first, len(self._points)))
+        self._points += points.tolist()
+        return list(range(len(self._points) - len(points), len(self._points)))
+
+    def _points_at(self, vertices: Ring) -> Floats:
+        return np.reshape([self._points[vertex] for vertex in vertices], (-1, 3))
 
     def _divide_edges(self, grids: list[Grid | None]) -> None:
         outline = self._outline
         for index, edge in enumerate(outline.edges):
-            beside = [face for face in edge.faces if face != NONE]
-            stations = stations_along(edge, [grid for face in beside if (grid := grids[face])], self._step)
-            points = path_of(edge)(stations)
+            curved = tuple(grid for face in edge.faces if face != NONE and (grid := grids[face]) and grid.rulers)
+            stations, points = self._memo(stations_along, edge.kind, edge.points, curved, self._step)
             if edge.junctions[0] == NONE:
                 ring = self._add_points(self._on_faces(edge, points[:-1]))
                 edge.vertices = ring + ring[:1]
@@ -103,7 +98,7 @@ class Tessellation:
                 for start, stop in pairwise(places):
                     self._note_split(edge.vertices[start : stop + 1])
             if edge.kind == "polyline":
-                edge.points = self._points[edge.vertices]
+                edge.points = self._points_at(edge.vertices)
 
     def _note_split(self, run: Ring) -> None:
         self._splits[run[0], run[-1]], self._splits[run[-1], run[0]] = run, run[::-1]
@@ -115,19 +110,25 @@ class Tessellation:
                 points = surface.projected(points)
         return points
 
-    def _add_analytic(self, index: int, grid: Grid | None) -> None:
-        if grid is None:
-            return
-        face = self._outline.faces[index]
-        border: list[Side] = []
-        for edge, forward in (use for loop in face.loops for use in loop):
-            border += pairwise(self._outline.edges[edge].vertices[:: 1 if forward != face.reversed else -1])
-        layout = self._outline.layout
+    def _add_analytic(self, index: int, grid: Grid) -> Change | None:
+        """Returns what must change instead, if the border is tangled."""
+        face, layout = self._outline.faces[index], self._outline.layout
+        uses = (use for loop in face.loops for use in loop)
+        runs = [self._outline.edges[edge].vertices[:: 1 if forward != face.reversed else -1] for edge, forward in uses]
+        vertices = list(dict.fromkeys(chain.from_iterable(runs)))
+        own = {vertex: number for number, vertex in enumerate(vertices)}  # the same in each round
+        border = tuple((own[a], own[b]) for run in runs for a, b in pairwise(run))
         inner = layout.skin.centers[layout.patches[index].some_triangles]
-        cells, order = cells_within(grid, border, self._points, inner), -1 if face.reversed else 1
-        self._add_points(cells.points)
+        try:
+            cells = self._memo(cells_within, grid, border, self._points_at(vertices), inner)
+        except Tangled as tangle:
+            return Change(self._near(index, [vertices[number] for number in tangle.vertices]))
+        vertices += self._add_points(cells.points)
+        order = -1 if face.reversed else 1
         for polygon, triangles in zip(cells.polygons, cells.triangles, strict=True):
-            self._pieces.append((index, polygon[::order], [triangle[::order] for triangle in triangles]))
+            ring, *split = ([vertices[number] for number in one[::order]] for one in (polygon, *triangles))
+            self._pieces.append((index, ring, split))
+        return None
 
     def _add_free_form(self) -> None:
         outline = self._outline
@@ -140,7 +141,7 @@ class Tessellation:
         )
         for a, b in (side for triangle in triangles for side in sides_of(triangle) if side in taken):
             if (a, b) not in self._splits:
-                self._note_split([a, *self._add_points(self._points[[a, b]].mean(axis=0, keepdims=True)), b])
+                self._note_split([a, *self._add_points(self._points_at([a, b]).mean(axis=0, keepdims=True)), b])
         for face, triangle in zip(outline.free_faces.tolist(), triangles, strict=True):
             if len(set(triangle)) == 3:
                 self._pieces += [(face, piece, [piece]) for piece in self._split(triangle)]
@@ -170,7 +171,7 @@ class Tessellation:
         skin, triangles = self._outline.layout.skin, self._outline.layout.patches[face].triangles
         if not vertices:
             return triangles
-        distances = KDTree(self._points[vertices]).query(skin.centers[triangles])[0]
+        distances = KDTree(self._points_at(vertices)).query(skin.centers[triangles])[0]
         return triangles[distances <= distances.min() + skin.slack]
 
     def _widest_gap(self) -> float:

@@ -29,7 +29,7 @@ def trimmed(skin: Skin, model: Model, segments: int, progress: Progress) -> Soli
         layout = lay_out(skin)
         try:
             outline = trace(layout, tolerance, memo, may_bridge=skin.is_dense and attempt < _BRIDGING_ROUNDS)
-            return Tessellation(outline, segments).solid(model)
+            return Tessellation(outline, segments, memo).solid(model)
         except Misfit as misfit:
             misfit.apply(layout, sweeping=attempt >= _PATIENT_ROUNDS)
     raise AssertionError
