@@ -19,6 +19,7 @@ _HOMES = {
     "read": ".api",
     "register": ".registration",
     "section": ".commands.section",
+    "replay": ".commands.replay",
     "solid": ".commands.solid",
     "unregister": ".registration",
     "write": ".commands.writing",

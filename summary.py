@@ -35,7 +35,7 @@ def solid_summary(solid: Solid, _capture: Capture) -> Table:
             "Wireframe": f"{len(solid.edges):,} edges, {len(solid.junctions):,} junctions",
             "Mesh": f"{len(solid.polygons):,} polygons, {len(solid.vertices):,} vertices",
             "Volume": "none: it is open" if solid.volume is None else f"{solid.volume:.6g}",
-            "History": f"{len(solid.history['steps']):,} steps" if solid.history else "none",
+            "History": f"{len(solid.history['steps']):,} steps" if solid.history else f"none: {solid.no_history}",
             "Units": _unit_name(solid.model.units),
         }
     )

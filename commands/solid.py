@@ -41,11 +41,14 @@ def solid(
         detection = {name: settings[name] for name in ("tolerance", "threads")}
         model = api.detect(capture, progress=part_of(progress, 0, 0.4), regularize=True, **detection)
     api.check_labels(model, capture)
+    from ..proxies.solids.history.construction import with_history
     from ..proxies.solids.pipeline import make_solid
 
     model = replace(model, tree=None)
     arrays = capture.points, capture.faces, capture.normals, capture.viewpoint
-    made = make_solid(model, *arrays, settings, part_of(progress, 0.4, 1))
+    made = make_solid(model, *arrays, settings, part_of(progress, 0.4, 0.9))
+    progress(0.9, "Finding the history")
+    made = with_history(made)
     made.sections = [section(made, plane) for plane in settings["section"] or ()]
     return made
 

@@ -97,7 +97,9 @@ class _Nodes:
             for line in np.flatnonzero(np.convolve(bands[axis], [1, 1])).tolist():
                 along = sorted(crossing | stops[line % ruler.count if ruler.wraps else line])
                 spans = ((low, high) for low, high in pairwise(along) if bands[1 - axis][int(low)])
-                segments += (((low, line), (high, line)) if axis else ((line, low), (line, high)) for low, high in spans)
+                segments += (
+                    ((low, line), (high, line)) if axis else ((line, low), (line, high)) for low, high in spans
+                )
         return segments
 
     def rings(self, geometries: np.ndarray) -> list[Ring]:
@@ -145,7 +147,9 @@ def _inside(outlines: list[list[Ring]], border: set[Side]) -> list[int]:
     if not border:
         return list(range(len(outlines)))
     sides = np.array(sorted(border))
-    left, right = (np.append(regions, -1)[[cell_of.get((a, b), -1) for a, b in way.tolist()]] for way in (sides, sides[:, ::-1]))
+    left, right = (
+        np.append(regions, -1)[[cell_of.get((a, b), -1) for a, b in way.tolist()]] for way in (sides, sides[:, ::-1])
+    )
     votes = np.bincount(left + 1, minlength=len(outlines) + 1) - np.bincount(right + 1, minlength=len(outlines) + 1)
     is_inside = np.append(votes[1:] > 0, False)
     if (inverted := ~is_inside[left] | is_inside[right]).any():

@@ -65,10 +65,10 @@ class Arc:
         return Arc(self.end, self.start, self.center, -self.sweep)
 
     def to_dict(self) -> dict[str, Any]:
-        about = {"center": list(self.center), "radius": self.radius}
+        about = {"center": list(self.center), "radius": self.radius, "sweep": self.sweep}
         if self.is_circle:
             return {"kind": "circle", **about}
-        return {"kind": "arc", "start": list(self.start), "end": list(self.end), **about, "sweep": self.sweep}
+        return {"kind": "arc", "start": list(self.start), "end": list(self.end), **about}
 
 
 Segment = Line | Arc
@@ -76,7 +76,8 @@ Segment = Line | Arc
 
 def segment_from_dict(data: dict[str, Any]) -> Segment:
     if data["kind"] == "circle":
-        return Arc.circle(as_point(data["center"]), float(data["radius"]))
+        circle = Arc.circle(as_point(data["center"]), float(data["radius"]))
+        return circle if data["sweep"] > 0 else circle.reversed()
     if data["kind"] == "arc":
         return Arc(as_point(data["start"]), as_point(data["end"]), as_point(data["center"]), float(data["sweep"]))
     if data["kind"] == "line":

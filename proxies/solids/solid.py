@@ -66,6 +66,7 @@ class Solid:
     model: Model  # what it was made from, with the units, the up axis and the coordinate system
     history: dict[str, Any] | None = None  # how to construct it, if it is made of extrusions and revolutions
     warnings: list[str] = field(default_factory=list)
+    no_history: str | None = None  # why there is no history
     sections: list[Section] = field(default_factory=list)  # what a .dxf file shows
 
     @classmethod
@@ -98,6 +99,7 @@ class Solid:
             "solid": body | mesh,
             "wireframe": {"edges": edges, "junctions": self.junctions.tolist()},
             "history": self.history,
+            "no_history": self.no_history,
         }
 
     def save(self, path: str | PathLike[str]) -> None:

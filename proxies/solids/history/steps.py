@@ -1,5 +1,6 @@
 """The steps of a history, to and from the result format. Needs numpy only."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ....detectors.arrays import Floats
-from ..sketches import Segment, polygon, segment_from_dict
+from ..sketches import Arc, Segment, polygon, segment_from_dict
 
 AMOUNTS = {"extrude": "depth", "revolve": "angle"}
 OPERATIONS = ("add", "cut")
 PER_TURN = 256  # pieces of a circle, which then lacks 0.01% of its area
+_ROUNDING = 1e-4  # of angles and directions that were typed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +25,22 @@ class Sketch:
     axes: Floats  # right-handed rows x, y and z
     loops: list[list[Segment]]
 
-    def polygons(self, per_turn: int = PER_TURN) -> list[Floats]:
-        return [polygon(loop, per_turn) for loop in self.loops]
+    def polygons(self) -> list[Floats]:
+        return [polygon(loop, PER_TURN) for loop in self.loops]
 
-    def local(self, points: Floats) -> Floats:
-        return (points - self.origin) @ self.axes.T
+    def to_dict(self) -> dict[str, Any]:
+        loops = [[segment.to_dict() for segment in loop] for loop in self.loops]
+        return {"origin": self.origin.tolist(), "axes": self.axes.tolist(), "loops": loops}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Sketch":
+        origin, axes = np.array(data["origin"], float).reshape(3), np.array(data["axes"], float).reshape(3, 3)
+        if not np.allclose(axes @ axes.T, np.eye(3), atol=_ROUNDING):
+            raise ValueError("a sketch's axes must be perpendicular and of unit length")
+        loops = [[segment_from_dict(segment) for segment in loop] for loop in data["loops"]]
+        if any(abs(one.sweep) > math.tau + _ROUNDING for loop in loops for one in loop if isinstance(one, Arc)):
+            raise ValueError("an arc sweeps more than a full turn")
+        return cls(origin, axes, loops)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +51,18 @@ class Step:
     amount: float  # the depth, or the angle
 
     def to_dict(self) -> dict[str, Any]:
-        loops = [[segment.to_dict() for segment in loop] for loop in self.sketch.loops]
-        sketch = {"origin": self.sketch.origin.tolist(), "axes": self.sketch.axes.tolist(), "loops": loops}
+        sketch = self.sketch.to_dict()
         return {"kind": self.kind, "operation": self.operation, AMOUNTS[self.kind]: self.amount, "sketch": sketch}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Step":
-        if data["operation"] not in OPERATIONS:
-            raise ValueError(f"a step has no operation {data['operation']!r}")
-        given = data["sketch"]
-        loops = [[segment_from_dict(segment) for segment in loop] for loop in given["loops"]]
-        origin, axes = np.array(given["origin"], float).reshape(3), np.array(given["axes"], float).reshape(3, 3)
-        return cls(data["kind"], data["operation"], Sketch(origin, axes, loops), float(data[AMOUNTS[data["kind"]]]))
+        kind, operation = data["kind"], data["operation"]
+        if kind not in AMOUNTS or operation not in OPERATIONS:
+            raise ValueError(f"no step is of kind {kind!r} with the operation {operation!r}")
+        amount = float(data[AMOUNTS[kind]])
+        if not 0 < amount < (math.inf if kind == "extrude" else math.tau + _ROUNDING):
+            raise ValueError(f"a step cannot {kind} by {amount}")
+        return cls(kind, operation, Sketch.from_dict(data["sketch"]), amount)
 
 
 def overlaps(steps: Sequence[Step], least: float) -> list[float]:

@@ -1,0 +1,136 @@
+"""Finding a solid's history, and checking it against the solid."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from manifold3d import Manifold, ManifoldError
+
+from ..solid import Solid
+from .motions import extrusions, revolutions
+from .outlines import tidied
+from .part import Part, areas
+from .probes import Prober
+from .replay import Replay, body_of
+from .search import MOST_STEPS, Flags, Search, Tool
+from .steps import Sketch, Step
+from .sweeps import Sweep, extrusion, revolution
+
+_MOST_FACES = 250
+_MOST_FREE_FORM = 0.02  # of the area
+_THRIFTS = (0.25, 1.0, 4.0)
+_ROUNDS = 6
+_OVERLAPS = (0.01, 0.1, 0.5)  # of the tolerance
+_VOLUME_SLACK = 0.005
+
+
+class NoHistory(Exception):  # noqa: N818
+    """Says why a solid has no history."""
+
+
+def with_history(solid: Solid) -> Solid:
+    """The solid with its history, or with the reason why it has none."""
+    try:
+        return replace(solid, history=construction(solid))
+    except NoHistory as reason:
+        return replace(solid, no_history=str(reason))
+
+
+def construction(solid: Solid) -> dict[str, Any]:
+    """The history in the result format. Raises `NoHistory` unless replaying it gives the solid."""
+    _refuse_hopeless(solid)
+    part = Part.of(solid)
+    search = Search(_sweeps(part))
+    try:
+        return _checked_history(part, search, Prober(part))
+    except ManifoldError as error:
+        raise NoHistory("the solid's mesh is not a manifold") from error
+
+
+def _refuse_hopeless(solid: Solid) -> None:
+    if not solid.closed:
+        raise NoHistory("the solid is not closed")
+    sizes = areas(solid.vertices[solid.triangles])
+    free_form = np.array([face.kind == "free_form" for face in solid.faces])[solid.face_of[solid.polygon_of]]
+    if (share := sizes[free_form].sum() / sizes.sum()) > _MOST_FREE_FORM:
+        raise NoHistory(f"{share:.0%} of the surface is free-form")
+    if len(solid.faces) > _MOST_FACES:
+        raise NoHistory(f"the solid has more than {_MOST_FACES} faces")
+    if any(face.kind == "ellipsoid" for face in solid.faces):
+        raise NoHistory("lines and arcs cannot make an ellipsoid")
+
+
+def _sweeps(part: Part) -> list[Sweep]:
+    pushed, turned = list(extrusions(part)), list(revolutions(part))
+    swept = {number for _, walls in pushed + turned for number in walls}
+    directions = np.reshape([motion.axes[2] for motion, _ in pushed], (-1, 3))
+    for number in part.patches.keys() - swept:
+        points = part.patches[number].points
+        if (np.ptp(points @ directions.T, axis=0) > 2 * part.tolerance).all() and part.patches[number].neighbours:
+            raise NoHistory(f"face {number} follows none of the main directions and axes")
+    return [extrusion(*one, part, pushed[0][0]) for one in pushed] + [revolution(*one, part) for one in turned]
+
+
+def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, Any]:
+    """Wherever a replay differs from the solid, it gives new probes, and the search goes on."""
+    points = prober.first()
+    search.learn(points, prober.inside(points))
+    plans: dict[float, list[Tool]] = {thrift: [] for thrift in _THRIFTS}
+    for _ in range(_ROUNDS):
+        plans = {thrift: tools for thrift, old in plans.items() if (tools := search.completed(old, thrift))}
+        if not plans:
+            raise NoHistory(f"no {MOST_STEPS} extrusions and revolutions were found that make the solid")
+        steps = min((_steps(tools, search, part) for tools in plans.values()), key=_effort)
+        overlap, body = _without_skins(steps, part, prober.body)
+        replay = Replay.of(body, part.center)
+        fresh = prober.around(replay.vertices[replay.triangles])
+        wrong = fresh[prober.inside(fresh) != prober.inside(fresh, body)]
+        if len(wrong):
+            search.learn(wrong, prober.inside(wrong))
+        elif np.array_equal(prober.inside(points), prober.inside(points, body)) and _has_volume(replay, part):
+            return {"steps": [step.to_dict() for step in steps], "overlap": overlap, "volume": replay.volume}
+        else:
+            break
+    raise NoHistory("the best steps that were found differ from the solid")
+
+
+def _steps(tools: list[Tool], search: Search, part: Part) -> list[Step]:
+    return [_step(tool, search.harmless(tools, index), part.tolerance) for index, tool in enumerate(tools)]
+
+
+def _step(tool: Tool, harmless: Flags, tolerance: float) -> Step:
+    sweep, first, stop = tool.sweep, tool.first, tool.stop
+    levels = sweep.levels
+    if sweep.motion.kind == "revolve":
+        levels = np.append(levels[:-1], levels[:-1] + math.tau)
+    elif not tool.adds:  # a cut that ends in a curved face goes on into the air, so as to leave no shaving
+        first -= bool(first > 0 and harmless[first - 1] and levels[first] not in sweep.caps)
+        stop += bool(stop < len(harmless) and harmless[stop] and levels[stop] not in sweep.caps)
+    whole_turn = sweep.motion.kind == "revolve" and stop - first == len(harmless)
+    loops = [tidied(loop, tolerance) for loop in sweep.arrangement.outlines(tool.cells)]
+    sketch = Sketch(*sweep.motion.frame_at(levels[first]), loops)
+    amount = math.tau if whole_turn else float(levels[stop] - levels[first])
+    return Step(sweep.motion.kind, "add" if tool.adds else "cut", sketch, amount)
+
+
+def _effort(steps: list[Step]) -> int:
+    """What it takes to draw them: a step counts as much as eight lines."""
+    return sum(8 + sum(map(len, step.sketch.loops)) for step in steps)
+
+
+def _without_skins(steps: list[Step], part: Part, wanted: Manifold) -> tuple[float, Manifold]:
+    """The least overlap that comes nearest to the solid's number of bodies and holes."""
+    tried = []
+    for share in _OVERLAPS:
+        tried.append((share * part.tolerance, body := body_of(steps, share * part.tolerance, part.center)))
+        if body.genus() == wanted.genus():
+            break
+    return min(tried, key=lambda one: abs(one[1].genus() - wanted.genus()))
+
+
+def _has_volume(replay: Replay, part: Part) -> bool:
+    """The solid's own volume is that of its mesh, whose curved faces sag."""
+    volume = part.solid.volume or 0.0
+    sagging = sum(patch.area * patch.sag for patch in part.patches.values())
+    return abs(replay.volume - volume) <= _VOLUME_SLACK * volume + sagging

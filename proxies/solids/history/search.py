@@ -1,0 +1,144 @@
+"""Choosing the steps: again and again the one that puts most probes right, and then each anew given the others."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....detectors.arrays import Floats, Ints
+from ..sketches import Arc
+from .sweeps import Sweep
+
+Flags = NDArray[np.bool_]
+MOST_STEPS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    """Some cells of a sweep, through a run of its slabs. A revolution's run may go on past the last to the first."""
+
+    sweep: Sweep
+    adds: bool
+    cells: Flags
+    first: int
+    stop: int
+
+    @property
+    def slabs(self) -> Ints:
+        return np.arange(self.first, self.stop) % (len(self.sweep.levels) - 1)
+
+    @property
+    def arcs(self) -> int:
+        return sum(isinstance(piece, Arc) for loop in self.sweep.arrangement.outlines(self.cells) for piece in loop)
+
+
+class Search:
+    def __init__(self, sweeps: list[Sweep]) -> None:
+        self.places = {sweep: np.empty(0, np.int32) for sweep in sweeps}
+        self.inside = np.empty(0, bool)
+
+    def learn(self, points: Floats, inside: Flags) -> None:
+        self.places = {sweep: np.append(known, sweep.locate(points)) for sweep, known in self.places.items()}
+        self.inside = np.append(self.inside, inside)
+
+    def completed(self, tools: list[Tool], thrift: float) -> list[Tool] | None:
+        """The tools, with more after them until every probe is right, if that can be done.
+
+        `thrift` is the price of filling a probe that a later step must cut away again. At a low one, a part is cut
+        from stock; at a high one, it is built up.
+        """
+        tools = self._revised(tools, thrift)
+        while not np.array_equal(state := self._state(tools), self.inside):
+            wrong = state != self.inside
+            options = [
+                self._best(sweep, adds, weights)
+                for adds in (True, False)
+                if (wrong & (self.inside == adds)).any()
+                for weights in [self._weights(state != adds, adds, thrift)]
+                for sweep in self.places
+            ]
+            most = max((gain for gain, _ in options), default=0)
+            if most <= 0 or len(tools) == MOST_STEPS:
+                return None
+            # Two arcs that are flush but divided differently would leave shavings, so lines win a tie.
+            tools = [*tools, min((tool for gain, tool in options if gain == most), key=lambda tool: tool.arcs)]
+        return self._pruned(self._revised(self._revised(self._widened(tools), np.inf), np.inf))
+
+    def harmless(self, tools: list[Tool], index: int) -> Flags:
+        """For each slab, whether a tool could run through it and spoil no probe."""
+        tool = tools[index]
+        return ~self._table(tool.sweep, self._stakes(tools, index) & (self.inside != tool.adds))[tool.cells].any(axis=0)
+
+    def _widened(self, tools: list[Tool]) -> list[Tool]:
+        """Each as deep as it may be, so that a pocket is one step, and not the rest of a shallower one."""
+        tools = list(tools)
+        for index, tool in enumerate(tools):
+            free, first, stop = self.harmless(tools, index), tool.first, tool.stop
+            while first > 0 and free[first - 1] and stop - first < len(free):
+                first -= 1
+            while stop < len(free) and free[stop]:
+                stop += 1
+            tools[index] = replace(tool, first=first, stop=stop)
+        return tools
+
+    def _pruned(self, tools: list[Tool]) -> list[Tool]:
+        """Without each tool whose work another of its sweep can take over."""
+        for tool in tools[::-1]:
+            rest = [other for other in tools if other is not tool]
+            if any(other.sweep is tool.sweep for other in rest):
+                rest = self._revised(rest, np.inf)
+                if np.array_equal(self._state(rest), self.inside):
+                    return self._pruned(rest)
+        return tools
+
+    def _revised(self, tools: list[Tool], thrift: float) -> list[Tool]:
+        """Each tool chosen anew for the probes that depend on it alone. One that none depends on goes."""
+        kept: list[Tool] = []
+        for index, tool in enumerate(tools):
+            stakes = self._stakes([*kept, *tools[index:]], len(kept))
+            weights = self._weights(stakes, tool.adds, thrift)
+            gain, better = self._best(tool.sweep, tool.adds, weights)
+            if gain > 0:
+                wishes = self._table(tool.sweep, weights)[:, better.slabs].sum(axis=1)
+                kept.append(replace(better, cells=tool.sweep.arrangement.simplest(wishes)))
+        return kept
+
+    def _stakes(self, tools: list[Tool], index: int) -> Flags:
+        """The probes whose final state a tool would change by holding them."""
+        stakes = self._state(tools[:index]) != tools[index].adds
+        for later in tools[index + 1 :]:
+            stakes &= ~self._held(later)
+        return stakes
+
+    def _weights(self, stakes: Flags, adds: bool, thrift: float) -> Floats:
+        price = min(thrift if adds else np.inf, len(stakes))  # a cut never takes what must stay
+        return np.where(self.inside == adds, 1.0, -price) * stakes
+
+    def _best(self, sweep: Sweep, adds: bool, weights: Floats) -> tuple[float, Tool]:
+        """The run of slabs and the cells with the greatest weight. Of equal runs, a whole turn or the shortest."""
+        table = self._table(sweep, weights)
+        count, turns = table.shape[1], sweep.motion.kind == "revolve"
+        useful = table[(table > 0).any(axis=1)]
+        sums = np.pad(np.tile(useful, 1 + turns).cumsum(axis=1), ((0, 0), (1, 0)))
+        firsts, lengths = np.divmod(np.arange(count * count), count)
+        stops = firsts + lengths + 1
+        firsts, stops = firsts[stops < sums.shape[1]], stops[stops < sums.shape[1]]
+        gains = (sums[:, stops] - sums[:, firsts]).clip(0).sum(axis=0)
+        best = np.lexsort([(stops - firsts) % (count + 1 - turns), -gains])[0]
+        tool = Tool(sweep, adds, np.empty(0, bool), int(firsts[best]), int(stops[best]))
+        return float(gains[best]), replace(tool, cells=table[:, tool.slabs].sum(axis=1) > 0)
+
+    def _table(self, sweep: Sweep, weights: Floats | Flags) -> Floats:
+        """The weight in each cell and slab."""
+        shape = len(sweep.arrangement.cells) + 1, len(sweep.levels) - 1
+        return np.bincount(self.places[sweep], weights, shape[0] * shape[1]).reshape(shape)[:-1]
+
+    def _held(self, tool: Tool) -> Flags:
+        slabs = np.isin(np.arange(len(tool.sweep.levels) - 1), tool.slabs)
+        return np.outer(np.append(tool.cells, False), slabs).ravel()[self.places[tool.sweep]]
+
+    def _state(self, tools: list[Tool]) -> Flags:
+        state = np.zeros(len(self.inside), bool)
+        for tool in tools:
+            state = state | self._held(tool) if tool.adds else state & ~self._held(tool)
+        return state
