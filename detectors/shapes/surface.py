@@ -51,6 +51,10 @@ class Surface:
         _slopes(self.shape, points, distances, normals)
         return distances, normals
 
+    def has_left(self, points: Floats) -> bool:
+        """Whether it was edited so far that its primitive's points no longer lie on it."""
+        return bool(len(points) and np.quantile(np.abs(self.slopes(points)[0]), 0.75) > 2 * self.tolerance > 0)
+
     def projected(self, points: Floats) -> Floats:
         """The nearest points of the surface."""
         for _ in range(4 if self.shape.kind == ELLIPSOID else 1):  # only an ellipsoid's distance is approximate

@@ -1,11 +1,12 @@
 """A rough mesh that says which surface lies where."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.grouping import members_by_label
 from ...detectors.meshes.topology import twin_edges
 from ...detectors.shapes.surface import Surface
 
@@ -22,6 +23,17 @@ class Skin:
     surfaces: list[Surface]
     inferred: Flags  # (m,): whether the input shows nothing there
     slack: float  # how far its points may be from where their surfaces really meet
+
+    def corners_by_surface(self, chosen: Flags | bool = True) -> list[Ints]:
+        labels = np.where(chosen, self.labels, FREE_FORM).astype(np.int32)
+        return [np.unique(self.triangles[own]) for own in members_by_label(labels, len(self.surfaces))]
+
+    def on_surfaces(self, chosen: Flags) -> "Skin":
+        """With the corners of the chosen triangles moved onto their surfaces."""
+        points = self.points.copy()
+        for surface, corners in zip(self.surfaces, self.corners_by_surface(chosen), strict=True):
+            points[corners] = surface.projected(points[corners])
+        return replace(self, points=points)
 
     # These depend on the points and triangles only, so labels may be changed in place.
     @cached_property

@@ -1,7 +1,5 @@
 """The surface of each triangle of a wrap: that of the surfels near it, or else one that can be inferred."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ....detectors.arrays import Floats, Ints
@@ -33,7 +31,7 @@ def labelled(skin: Skin, surfels: Surfels, step: float) -> Skin:
     depths = np.repeat(distances[:, 0], 2)
     for gap in _gaps(skin):
         _close(skin, gap, depths[gap].max(), step)
-    return _with_gaps_on_surfaces(skin)
+    return skin.on_surfaces(skin.inferred)  # the wrap rounds off what it does not see, far from the edges
 
 
 def _gaps(skin: Skin) -> list[Ints]:
@@ -68,12 +66,3 @@ def _close(skin: Skin, gap: Ints, depth: float, step: float) -> None:
 def _plane_through(points: Floats, facing: Floats) -> tuple[Floats, Floats]:
     normal = np.linalg.eigh(np.cov(points.T))[1][:, 0]
     return points.mean(axis=0), normal * np.sign(normal @ facing)
-
-
-def _with_gaps_on_surfaces(skin: Skin) -> Skin:
-    """The wrap rounds off what it does not see, so there it is far from the edges."""
-    points, labels = skin.points.copy(), np.where(skin.inferred, skin.labels, -1).astype(np.int32)
-    for surface, triangles in zip(skin.surfaces, members_by_label(labels, len(skin.surfaces)), strict=True):
-        corners = np.unique(skin.triangles[triangles])
-        points[corners] = surface.projected(points[corners])
-    return replace(skin, points=points)

@@ -16,6 +16,7 @@ NEIGHBOURS = 12
 _FREE_NEIGHBOURS = 20
 _SPARSEST = 2.0  # times the typical reach of a neighbourhood: points farther apart are strays
 _THICKEST = 0.4  # of a neighbourhood's width
+_FEWEST_SOUND = 0.25  # in a volume of noise, about half this share of neighbourhoods are flat by chance
 
 
 @dataclass
@@ -50,14 +51,15 @@ def surfels_of(points: Floats, labels: Ints, surfaces: list[Surface], noise: flo
     kept = _one_in_each_cell(points, spacing)
     places, normals = np.empty((len(kept), 3)), np.empty((len(kept), 3))
     for surface, members in zip(surfaces, members_by_label(labels[kept], len(surfaces)), strict=True):
-        places[members] = surface.projected(points[kept[members]])
-        normals[members] = surface.slopes(places[members])[1]
+        own = points[kept[members]]
+        places[members] = own if surface.has_left(own) else surface.projected(own)
+        normals[members] = surface.slopes(own)[1]
     free = np.flatnonzero(labels[kept] == FREE_FORM)
     places[free], normals[free] = _free_form(
         tree, labels, kept[free], _SPARSEST * np.quantile(reaches, 0.75) / math.sqrt(2)
     )
     sound = np.isfinite(normals).all(axis=1)
-    if np.count_nonzero(sound) <= NEIGHBOURS:
+    if np.count_nonzero(sound) <= max(NEIGHBOURS, _FEWEST_SOUND * len(sound)):
         return None
     places, normals, kept, tree = places[sound], normals[sound], kept[sound], _tree(places[sound])
     distances, neighbours = tree.query(places, NEIGHBOURS + 1, workers=-1)
