@@ -16,17 +16,25 @@ from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
+from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
+from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import stop_watching
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.primitive import PRIMITIVA_PT_primitive
+from .panels.solid import PRIMITIVA_PT_solid
 
 CLASSES = (
     PrimitivaSettings,
     PrimitivaDetail,
     PRIMITIVA_OT_detect,
+    PRIMITIVA_OT_solid,
+    PRIMITIVA_OT_solid_history,
+    PRIMITIVA_OT_export_step,
+    PRIMITIVA_OT_export_dxf,
     PRIMITIVA_PT_detect,
     PRIMITIVA_PT_options,
     PRIMITIVA_PT_primitive,
+    PRIMITIVA_PT_solid,
 )
 _CACHE_VARIABLE = "PRIMITIVA_CACHE"
 

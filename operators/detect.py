@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.types import Context, Object, UILayout
 
-from ..blender import viewport
+from ..blender import records, viewport
 from ..options import DETECT
 from .job_operator import JobOperator
 from .properties import option_values, with_options
@@ -35,6 +35,7 @@ class PRIMITIVA_OT_detect(JobOperator):
         from ..blender.results import build_result
 
         root = build_result(result, source.name, job.arguments["capture"], source)
+        records.update(root, source_matrix=[value for row in source.matrix_world.row for value in row])
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source
         if not bpy.app.background:

@@ -8,6 +8,7 @@ from bpy.props import IntProperty
 from bpy.types import Context, Event, Object, Operator
 
 from ..blender import records
+from ..blender.solids import roots
 from ..errors import PrimitivaError
 from ..options import Option
 from .properties import settings_of
@@ -27,7 +28,7 @@ def active_object(context: Context) -> Object | None:
 
 def active_source(context: Context) -> Object | None:
     obj = active_object(context)
-    return records.source_of(obj, context.scene) if obj else None
+    return obj and (roots.source_of(obj, context.scene) or records.source_of(obj, context.scene))
 
 
 def obstacle(context: Context) -> str | None:

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
-from ..options import DETECT, Option
+from ..options import DETECT, SOLID, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
 _ACRONYMS = {"ransac": "RANSAC"}
@@ -63,7 +63,7 @@ def _property(option: Option, flags: set[Any]) -> Any:
     return FloatProperty(**numbers, **common)
 
 
-@with_options(DETECT)
+@with_options(DETECT + SOLID)
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
 

@@ -6,10 +6,14 @@ from importlib import import_module, metadata
 from typing import Any
 
 from .. import api
+from ..commands import solid as solids
+from ..commands.section import section
+from ..commands.writing import write
 from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Progress
+from ..proxies.solids.solid import Solid
 
 
 def detect(capture: Capture, options: dict[str, Any], progress: Progress) -> Model:
@@ -17,6 +21,21 @@ def detect(capture: Capture, options: dict[str, Any], progress: Progress) -> Mod
     model = api.detect(capture, progress=progress, **options)
     model.build_tree(lambda _, stage: progress(1.0, stage))  # the Detail slider runs in Blender, without numba
     return model
+
+
+def solid(capture: Capture, model: Model | None, options: dict[str, Any], progress: Progress) -> Solid:
+    require_numba()
+    return solids.solid(capture, model=model, progress=progress, **options)
+
+
+def write_solid(solid: Solid, path: str, planes: list[str], progress: Progress) -> list[str]:
+    """Gives the warnings that writing added."""
+    require_numba()
+    progress(0.0, "Writing")
+    known = len(solid.warnings)
+    solid.sections = [section(solid, plane) for plane in planes]
+    write(solid, path)
+    return solid.warnings[known:]
 
 
 @cache

@@ -1,6 +1,7 @@
 """A solid as one mesh of polygons."""
 
 from itertools import pairwise
+from typing import Any
 
 import bpy
 import numpy as np
@@ -40,7 +41,7 @@ def _mark_faces(mesh: Mesh, solid: Solid) -> None:
 
 
 def _sharp_edges(mesh: Mesh, solid: Solid) -> NDArray[np.bool_]:
-    def keys(pairs: NDArray[np.integer]) -> NDArray[np.int64]:
+    def keys(pairs: NDArray[np.integer]) -> NDArray[Any]:
         return np.sort(pairs.reshape(-1, 2)) @ np.array([len(solid.vertices), 1], np.int64)
 
     sharp = [pair for edge in solid.edges if not edge.tangent for pair in pairwise(edge.vertices)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Curve, LayerCollection, Mesh, NodesModifier, Object
+from bpy.types import Collection, Curve, Mesh, NodesModifier, Object
 from mathutils import Matrix
 
 from ...detectors.arrays import Floats
@@ -35,20 +35,14 @@ def build_solid(solid: Solid, name: str, source: Object | None = None, to_world:
         collection = _new_collection("Solid", [root, new_body(solid, "Solid", root)], scene.collection)
         _new_collection("Wireframe", new_wireframe(solid, "Solid", root), collection)
         if solid.history:
-            history = _new_collection("History", new_stack(solid, "Solid", root), collection)
-            history.hide_render = layer_of(history).hide_viewport = True  # it would lie exactly over the mesh
+            _new_collection("History", new_stack(solid, "Solid", root), collection)
+            history = roots.layer_of(root, "History")
+            history.hide_viewport = history.collection.hide_render = True  # it would lie exactly over the mesh
     if earlier:
         _retire(earlier)
     _rename(root, name)
     records.update(root, source=source, digest=_digest(root))
     return root
-
-
-def layer_of(collection: Collection, within: LayerCollection | None = None) -> LayerCollection:
-    within = within or bpy.context.view_layer.layer_collection
-    if within.collection == collection:
-        return within
-    return next(filter(None, (layer_of(collection, child) for child in within.children)), None)
 
 
 def _new_root(solid: Solid, source: Object | None, to_world: Floats | None) -> Object:
@@ -70,6 +64,8 @@ def _facts(solid: Solid) -> dict[str, Any]:
         "faces": len(solid.faces),
         "inferred": sum(bool(face.inferred) for face in solid.faces),
         "free_form": Counter(face.kind for face in solid.faces)["free_form"],
+        "steps": len(solid.history["steps"]) if solid.history else 0,
+        "no_history": solid.no_history,
         "volume": solid.volume,
         "warnings": solid.warnings,
     }
@@ -120,7 +116,7 @@ def _digest(root: Object) -> str:
 
 
 def _state(obj: Object) -> Iterator[Any]:
-    yield [list(row) for row in obj.matrix_basis], len(obj.constraints), bool(obj.animation_data)
+    yield [list(row) for row in obj.matrix_basis.row], len(obj.constraints), bool(obj.animation_data)
     yield [records.role_of(slot.material) for slot in obj.material_slots]
     for modifier in obj.modifiers:
         yield modifier.type, modifier.show_viewport, getattr(modifier, "operation", None)

@@ -31,7 +31,7 @@ class _Piece(NamedTuple):
 
 
 def new_sketch(sketch: Sketch, name: str, parent: Object) -> Object:
-    curve = _new_curve(name, "2D")
+    curve: Any = _new_curve(name, "2D")
     curve.fill_mode = "NONE"
     for loop in sketch.loops:
         _add_bezier(curve, [piece for segment in loop for piece in _sketched(segment)], closed=True)

@@ -1,6 +1,9 @@
 """Finding a solid's root and parts again. Needs no numpy, so that panels can use it."""
 
-from bpy.types import Object, Scene
+from collections.abc import Iterator
+
+import bpy
+from bpy.types import LayerCollection, Object, Scene
 
 from .. import records
 
@@ -28,6 +31,20 @@ def source_of(obj: Object, scene: Scene) -> Object | None:
 def parts(root: Object, part: str) -> list[Object]:
     """A solid's "mesh", "edges", "junctions" or "history", or each "step" or "sketch" of that history."""
     return [obj for obj in root.children_recursive if part_of(obj) == part]
+
+
+def layer_of(root: Object, part: str) -> LayerCollection | None:
+    """The view layer's entry for a solid's "Wireframe" or "History" collection."""
+    layers = _layers(bpy.context.view_layer.layer_collection)
+    own = (child for layer in layers if layer.collection in root.users_collection for child in layer.children)
+    ours = (layer for layer in own if records.is_current(layer.collection, "solid_part"))
+    return next((layer for layer in ours if records.value(layer.collection, "part") == part), None)
+
+
+def _layers(layer: LayerCollection) -> Iterator[LayerCollection]:
+    yield layer
+    for child in layer.children:
+        yield from _layers(child)
 
 
 def part_of(obj: Object | None) -> str | None:

@@ -25,15 +25,16 @@ def new_stack(solid: Solid, name: str, root: Object) -> list[Object]:
     steps = [Step.from_dict(step) for step in solid.history["steps"]]
     stack = new_part("history", f"{name} History", bpy.data.meshes.new(f"{name} History"), root)
     stack.data.materials.append(material("solid"))
-    objects = [stack]
-    for number, (step, overlap) in enumerate(zip(steps, overlaps(steps, _least_overlap(solid, root)), strict=True), 1):
+    objects, least = [stack], max(solid.history["overlap"], _least_overlap(solid, root))
+    for number, (step, overlap) in enumerate(zip(steps, overlaps(steps, least), strict=True), 1):
         label = f"{number:02} {step.kind.title()} {step.operation.title()}"
         tool, sketch = _new_step(step, label, overlap, root)
         boolean: Any = stack.modifiers.new(label, "BOOLEAN")
         boolean.operation, boolean.solver, boolean.object = _BOOLEANS[step.operation], "MANIFOLD", tool
         boolean.show_expanded = False
         objects += [tool, sketch]
-    stack.modifiers.new("Shading", "NODES").node_group = shading_group()
+    shading: Any = stack.modifiers.new("Shading", "NODES")
+    shading.node_group = shading_group()
     return objects
 
 

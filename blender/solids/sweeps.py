@@ -38,8 +38,12 @@ def _revolved(graph: Graph, given: Wires) -> Wire:
     count = (given["Angle"] / math.tau * given["Segments"] - 0.01).math("CEIL") + 1
     line = graph.wire("GeometryNodeCurvePrimitiveLine", {"End": (0, 0, 1)})
     path = graph.wire("GeometryNodeResampleCurve", {0: line, "Count": count})
-    partial = given["Angle"].math("LESS_THAN", math.tau * (1 - _WELD))
-    bar = graph.wire("GeometryNodeCurveToMesh", {0: path, "Profile Curve": _sketch(graph, given), "Fill Caps": partial})
+    sides = graph.wire("GeometryNodeCurveToMesh", {0: path, "Profile Curve": _sketch(graph, given)})
+    cap = graph.wire("GeometryNodeFillCurve", {0: _sketch(graph, given)})  # which, unlike Fill Caps, leaves holes open
+    whole = given["Angle"].math("GREATER_THAN", math.tau * (1 - _WELD))
+    cap = graph.wire("GeometryNodeDeleteGeometry", {0: cap, "Selection": whole})
+    far_cap = graph.wire("GeometryNodeSetPosition", {0: cap, "Offset": (0, 0, 1)})
+    bar = graph.join([sides, far_cap, graph.wire("GeometryNodeFlipFaces", {0: cap})])
     place = graph.wires("ShaderNodeSeparateXYZ", {0: graph.wire("GeometryNodeInputPosition")})
     turn = (place["Z"] - 1) * given["Angle"]  # from the far end, which keeps the faces outwards
     bent = {"X": place["X"] * turn.cos(), "Y": place["Y"], "Z": place["X"] * turn.sin()}

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import combinations, pairwise
+from typing import Any
 
 import numpy as np
 import shapely
@@ -42,7 +43,7 @@ class Arrangement:
         lines = [piece.points(PER_TURN) for piece in found]
         strings = [shapely.LineString(line) for line in lines]
         cells = list(shapely.orient_polygons(shapely.polygonize(strings).geoms))
-        left_of = {
+        left_of: dict[tuple[Any, ...], int] = {
             side: index
             for index, cell in enumerate(cells)
             for ring in shapely.get_rings(cell)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ _MOST_FACES = 250
 _MOST_FREE_FORM = 0.02  # of the area
 _THRIFTS = (0.25, 1.0, 4.0)
 _ROUNDS = 6
+_MOST_VARIANTS = 4
 _OVERLAPS = (0.01, 0.1, 0.5)  # of the tolerance
 _VOLUME_SLACK = 0.005
 
@@ -81,7 +83,7 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
         plans = {thrift: tools for thrift, old in plans.items() if (tools := search.completed(old, thrift))}
         if not plans:
             raise NoHistory(f"no {MOST_STEPS} extrusions and revolutions were found that make the solid")
-        steps = min((_steps(tools, search, part) for tools in plans.values()), key=_effort)
+        steps = _easiest(list(plans.values()), search, part)
         overlap, body = _without_skins(steps, part, prober.body)
         replay = Replay.of(body, part.center)
         fresh = prober.around(replay.vertices[replay.triangles])
@@ -93,6 +95,17 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
         else:
             break
     raise NoHistory("the best steps that were found differ from the solid")
+
+
+def _easiest(plans: list[list[Tool]], search: Search, part: Part) -> list[Step]:
+    def effort(tools: list[Tool]) -> int:
+        """What it takes to draw them: a step counts as much as eight lines."""
+        return sum(8 + sum(map(len, step.sketch.loops)) for step in _steps(tools, search, part))
+
+    best = min(plans, key=effort)
+    while (easier := min([best, *islice(search.restocked(best), _MOST_VARIANTS)], key=effort)) is not best:
+        best = easier
+    return _steps(best, search, part)
 
 
 def _steps(tools: list[Tool], search: Search, part: Part) -> list[Step]:
@@ -112,11 +125,6 @@ def _step(tool: Tool, harmless: Flags, tolerance: float) -> Step:
     sketch = Sketch(*sweep.motion.frame_at(levels[first]), loops)
     amount = math.tau if whole_turn else float(levels[stop] - levels[first])
     return Step(sweep.motion.kind, "add" if tool.adds else "cut", sketch, amount)
-
-
-def _effort(steps: list[Step]) -> int:
-    """What it takes to draw them: a step counts as much as eight lines."""
-    return sum(8 + sum(map(len, step.sketch.loops)) for step in steps)
 
 
 def _without_skins(steps: list[Step], part: Part, wanted: Manifold) -> tuple[float, Manifold]:

@@ -1,6 +1,8 @@
 """Choosing the steps: again and again the one that puts most probes right, and then each anew given the others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +49,17 @@ class Search:
         `thrift` is the price of filling a probe that a later step must cut away again. At a low one, a part is cut
         from stock; at a high one, it is built up.
         """
-        tools = self._revised(tools, thrift)
+        return self._grown(self._revised(tools, thrift), thrift)
+
+    def restocked(self, tools: list[Tool]) -> Iterator[list[Tool]]:
+        """Other plans, in which an addition is part of an earlier, deeper one and is cut down: a pocket's floor."""
+        for early, late in combinations(tools, 2):
+            if early.adds and late.adds and early.sweep is late.sweep and np.isin(late.slabs, early.slabs).all():
+                stock = replace(early, cells=early.cells | late.cells)
+                if other := self._grown([stock if one is early else one for one in tools if one is not late], 1.0):
+                    yield other
+
+    def _grown(self, tools: list[Tool], thrift: float) -> list[Tool] | None:
         while not np.array_equal(state := self._state(tools), self.inside):
             wrong = state != self.inside
             options = [
@@ -131,7 +143,7 @@ class Search:
     def _table(self, sweep: Sweep, weights: Floats | Flags) -> Floats:
         """The weight in each cell and slab."""
         shape = len(sweep.arrangement.cells) + 1, len(sweep.levels) - 1
-        return np.bincount(self.places[sweep], weights, shape[0] * shape[1]).reshape(shape)[:-1]
+        return np.bincount(self.places[sweep], weights, shape[0] * shape[1]).astype(float).reshape(shape)[:-1]
 
     def _held(self, tool: Tool) -> Flags:
         slabs = np.isin(np.arange(len(tool.sweep.levels) - 1), tool.slabs)

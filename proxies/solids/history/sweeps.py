@@ -50,7 +50,7 @@ class Motion:
         if kind == "plane" and not extruded:  # from the axis, since all of a disc's points may be on its rim
             height = flat[:, 1].mean()
             trace: Trace = Straight.between(np.array([0.0, height]), np.array([flat[:, 0].max(), height]))
-        elif kind == "cone" or kind == ("plane" if extruded else "cylinder"):
+        elif kind in ("cone", "plane" if extruded else "cylinder"):
             trace = Straight.through(flat)
         else:
             trace = self._round(patch)
@@ -65,7 +65,7 @@ class Motion:
             center[0] = given.get("major_radius", 0.0)
         spokes = self.coordinates(patch.corners)[..., :2] - center
         arc = covered_arc(_sides(np.arctan2(spokes[..., 1], spokes[..., 0])))
-        return Round(center, given.get("minor_radius", given.get("radius", 0.0)), *arc)
+        return Round(center, float(given.get("minor_radius") or given.get("radius") or 0.0), *arc)
 
 
 @dataclass(frozen=True, eq=False)

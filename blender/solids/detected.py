@@ -1,0 +1,44 @@
+"""A detection in the scene as the start of a solid: its primitives as they now are, and the points that they label."""
+
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ...detectors.arrays import Floats
+from ...detectors.model import Model
+from ...errors import PrimitivaError
+from ...formats.capture import Capture
+from .. import records
+from ..capture import capture_objects
+from ..placement import origin_of
+from ..results import read_result
+
+
+def detected(root: Object) -> tuple[Capture, Model]:
+    """Both are in the coordinates of the detection, wherever its objects have been moved since."""
+    model, labelled = read_result(root), records.value(root, "labelled")
+    capture = capture_objects([labelled]) if labelled and labelled.users_scene else None
+    if capture is None or len(model.labels) != len(capture.points if capture.faces is None else capture.faces):
+        raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
+    if (matrix := to_world(root)) is not None:
+        linear = np.linalg.inv(matrix[:3, :3])
+        capture.points = (capture.points - matrix[:3, 3]) @ linear.T
+        if capture.normals is not None:
+            capture.normals = capture.normals @ matrix[:3, :3]
+        if capture.faces is not None and np.linalg.det(linear) < 0:
+            capture.faces = capture.faces[:, ::-1].copy()
+    return replace(capture, units=model.units, up=model.up, crs=model.crs), model
+
+
+def to_world(root: Object) -> Floats | None:
+    """The matrix from a detection's coordinates to where its scan now is, or None if that changes nothing."""
+    labelled = records.value(root, "labelled")
+    now = np.array(labelled.matrix_world)
+    if records.role_of(labelled) == "copy":  # whose points are kept relative to the origin
+        now[:3, 3] -= now[:3, :3] @ origin_of(root)
+        return now
+    then = records.value(root, "source_matrix")
+    if then is None or np.array_equal(np.reshape(then, (4, 4)), now):
+        return None
+    return now @ np.linalg.inv(np.reshape(then, (4, 4)))

@@ -1,0 +1,97 @@
+"""Writing the active solid as STEP, and its cross-sections as DXF."""
+
+from pathlib import Path
+from typing import ClassVar
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Operator
+from bpy_extras.io_utils import ExportHelper
+
+from ..errors import PrimitivaError
+from .job_operator import Status
+from .runner import RUNNER
+from .solid import active_solid
+
+
+class _SolidExport(Operator, ExportHelper):
+    suffixes: ClassVar[tuple[str, ...]]
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if RUNNER.job:
+            return "Primitiva is working; press Esc to cancel"
+        return None if active_solid(context) else "Make a solid first, and select it or its source"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return reason is None
+
+    def planes(self) -> list[str]:
+        return []
+
+    def execute(self, context: Context) -> Status:
+        from ..blender.solids.stored import read_solid
+        from ..jobs.job import Job
+
+        path = bpy.path.abspath(self.filepath)
+        if Path(path).suffix.lower() not in self.suffixes:
+            path += self.suffixes[0]
+        try:
+            solid = read_solid(active_solid(context))
+            job = Job("operators.work", "write_solid", {"solid": solid, "path": path, "planes": self.planes()})
+            if not bpy.app.background:  # so that a crash in a CAD library cannot take unsaved work with it
+                RUNNER.start(job)
+            warnings = RUNNER.finish() if RUNNER.job else job.run()
+        except PrimitivaError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self.report({"INFO"}, f"Wrote {path}")
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+        return {"FINISHED"}
+
+
+class PRIMITIVA_OT_export_step(_SolidExport):
+    """Write the solid, as it was made, to a STEP file with exact surfaces"""
+
+    bl_idname = "primitiva.export_step"
+    bl_label = "Export STEP"
+    filename_ext = ".step"
+    suffixes = (".step", ".stp")
+
+    filter_glob: StringProperty(default="*.step;*.stp", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if reason := super().obstacle(context):
+            return reason
+        from ..formats.step import require_opencascade
+
+        try:
+            require_opencascade()
+        except PrimitivaError as error:
+            return str(error)
+        return None
+
+
+class PRIMITIVA_OT_export_dxf(_SolidExport):
+    """Write cross-sections of the solid, as it was made, to a DXF file of lines and arcs"""
+
+    bl_idname = "primitiva.export_dxf"
+    bl_label = "Export DXF"
+    filename_ext = ".dxf"
+    suffixes = (".dxf",)
+
+    filter_glob: StringProperty(default="*.dxf", options={"HIDDEN"})  # type: ignore[valid-type]
+    section: StringProperty(  # type: ignore[valid-type]
+        name="Sections",
+        description="Cut along these planes, parted by commas: z=12.5, x+2y=4, or z for the best height. "
+        "If this is empty, one is chosen",
+        options={"SKIP_SAVE"},
+    )
+
+    def planes(self) -> list[str]:
+        return [plane.strip() for plane in self.section.split(",") if plane.strip()]
