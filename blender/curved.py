@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..detectors.model import Extent, Primitive
 from ..errors import PrimitivaError
-from .frames import kept, kept_axes
-from .inputs import read_inputs, set_inputs
+from .frames import kept, kept_axes, squared
+from .inputs import add_nodes, read_inputs
 from .lathe import COMMON_INPUTS, surface_group
 from .surfaces import SURFACES, Dimensions, Surface
 
@@ -17,10 +17,8 @@ _DISTORTION = 1e-4  # unequal scale or shear up to this is taken for rounding
 
 
 def add_modifier(obj: Object, primitive: Primitive) -> None:
-    modifier = obj.modifiers.new(primitive.kind.title(), "NODES")
-    assert isinstance(modifier, NodesModifier)
-    modifier.node_group = surface_group(primitive.kind)
-    set_inputs(modifier, {**_dimensions(primitive), "Hole": bool(primitive.hole)})
+    values = {**dimensions(primitive), "Hole": bool(primitive.hole)}
+    add_nodes(obj, primitive.kind.title(), surface_group(primitive.kind), values)
 
 
 def read(
@@ -28,7 +26,7 @@ def read(
 ) -> Primitive:
     """The primitive that the modifier makes in this frame. `axes` are rows, with the object's scale in them."""
     surface, name = SURFACES[fitted.kind], modifier.id_data.name
-    given, before = read_inputs(modifier), _dimensions(fitted)
+    given, before = read_inputs(modifier), dimensions(fitted)
     if missing := {*before, "Hole"} - given.keys():
         raise PrimitivaError(f"The node group of {name} has lost its input {min(missing)}")
     size = {key: float(kept(value, given[key], value)) for key, value in before.items()}
@@ -38,12 +36,11 @@ def read(
     scale = np.linalg.norm(axes, axis=1)
     if not _keeps_kind(surface, axes, scale):
         raise PrimitivaError(f"{name} is scaled unevenly, and is no longer a true {fitted.kind}")
-    left, _, right = np.linalg.svd(axes)
-    axes = kept_axes(fitted.extent.axes, left @ right)  # the nearest square frame of unit length
-    return replace(_reshaped(fitted, _scaled(surface, size, kept(1.0, scale, 1.0)), origin, axes), hole=hole)
+    axes = kept_axes(fitted.extent.axes, squared(axes))
+    return replace(reshaped(fitted, _scaled(surface, size, kept(1.0, scale, 1.0)), origin, axes), hole=hole)
 
 
-def _dimensions(primitive: Primitive) -> Dimensions:
+def dimensions(primitive: Primitive) -> Dimensions:
     (start, end), (low, high) = primitive.extent.bounds.tolist()
     own = SURFACES[primitive.kind].dimensions(primitive.parameters, np.array(primitive.extent.origin), low, high)
     return {**own, "Arc Start": start, "Arc Sweep": end - start}
@@ -61,9 +58,9 @@ def _scaled(surface: Surface, size: Dimensions, scale: NDArray[np.float64]) -> D
     return {**size, **{key: size[key] * float(scale[surface.scaled_along.get(key, 0)]) for key in lengths}}
 
 
-def _reshaped(fitted: Primitive, size: Dimensions, origin: NDArray[np.float64], axes: NDArray[np.float64]) -> Primitive:
+def reshaped(fitted: Primitive, size: Dimensions, origin: NDArray[np.float64], axes: NDArray[np.float64]) -> Primitive:
     surface, seen = SURFACES[fitted.kind], fitted.extent
-    before = surface.parameters(_dimensions(fitted), np.array(seen.origin), np.array(seen.axes))
+    before = surface.parameters(dimensions(fitted), np.array(seen.origin), np.array(seen.axes))
     after = surface.parameters(size, origin, axes)
     kind = after.pop("kind")
     # Values that the edit does not reach are taken from the fit, not derived again with new rounding.

@@ -4,10 +4,10 @@ Blender's solid view colours neither loose vertices nor a point cloud's attribut
 material, so the group makes one cloud for each colour.
 """
 
-from bpy.types import NodesModifier, Object
+from bpy.types import Object
 
 from . import palette
-from .inputs import set_inputs
+from .inputs import add_nodes
 from .nodes import Graph, Input, Wire, shared_group
 
 LABEL = "primitiva_label"
@@ -15,10 +15,7 @@ _RADIUS = Input("Radius", 0.01, "Draw each point this large", "DISTANCE", minimu
 
 
 def add_dots(obj: Object, radius: float) -> None:
-    modifier = obj.modifiers.new("Dots", "NODES")
-    assert isinstance(modifier, NodesModifier)
-    modifier.node_group = shared_group("dots", [_RADIUS], _dots)
-    set_inputs(modifier, {"Radius": radius})
+    add_nodes(obj, "Dots", shared_group("dots", [_RADIUS], _dots), {"Radius": radius})
 
 
 def _dots(graph: Graph, given: dict[str, Wire]) -> Wire:

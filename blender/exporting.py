@@ -1,5 +1,6 @@
 """The job that writes a result to a file. It replaces the open file, so it runs in a scratch Blender only."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -25,7 +26,10 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
     if capture and suffix in (".blend", ".png"):
         _check_labels(model, capture)
     bpy.ops.wm.read_homefile(use_empty=True)
-    root = build_result(model, name, capture if suffix == ".blend" else None)
+    if suffix == ".blend":
+        root = build_result(model, name, capture)
+    else:  # the other formats have a mesh for each primitive, and nothing live
+        root = build_result(replace(model, relations=[], groups=[]), name)
     try:
         if suffix == ".png":
             write_preview(model, capture, _patches(root, model), Path(path))

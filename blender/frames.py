@@ -20,18 +20,16 @@ def kept_axes(fitted: ArrayLike, current: NDArray[np.float64]) -> NDArray[np.flo
     return np.array(fitted) if np.allclose(current, fitted, rtol=0, atol=_ROUNDING) else current
 
 
+def squared(axes: ArrayLike) -> NDArray[np.float64]:
+    """The nearest square frame of unit length."""
+    left, _, right = np.linalg.svd(np.asarray(axes))
+    return left @ right
+
+
 def set_frame(obj: Object, origin: ArrayLike, axes: ArrayLike) -> None:
     """Place an object within its parent. `axes` are the rows x, y and z."""
     obj.location = np.asarray(origin).tolist()
     obj.rotation_euler = _euler_angles(np.transpose(axes))
-
-
-def matrix_within(obj: Object, root: Object) -> NDArray[np.float64]:
-    """The object's transform in the root's space."""
-    if obj.parent == root and not obj.constraints:
-        # World matrices are rounded at the root's distance from the origin, which can be hundreds of kilometres.
-        return as_array(obj.matrix_parent_inverse) @ as_array(obj.matrix_basis)
-    return np.linalg.pinv(as_array(root.matrix_world)) @ as_array(obj.matrix_world)
 
 
 def as_array(matrix: Any) -> NDArray[np.float64]:

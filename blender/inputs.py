@@ -1,19 +1,27 @@
 """The inputs of a Geometry Nodes modifier, by name. Blender 4.5 and 5 keep them in different places."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
-from bpy.types import NodesModifier, Object, UILayout
+from bpy.types import NodesModifier, NodeTree, Object, UILayout
 
 from . import records
+from .drivers import undrive
 
 _ARE_CUSTOM_PROPERTIES = "properties" not in NodesModifier.bl_rna.properties
 
 
 def our_modifier(obj: Object) -> NodesModifier | None:
-    """The modifier that makes a curved primitive's mesh, or a cloud's dots."""
+    """The modifier that makes the mesh of a curved primitive or a pipe, or a cloud's dots."""
     nodes = (modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier))
     return next((modifier for modifier in nodes if records.role_of(modifier.node_group) == "nodes"), None)
+
+
+def add_nodes(obj: Object, name: str, group: NodeTree, values: Mapping[str, Any]) -> None:
+    modifier = obj.modifiers.new(name, "NODES")
+    assert isinstance(modifier, NodesModifier)
+    modifier.node_group = group
+    set_inputs(modifier, values)
 
 
 def read_inputs(modifier: NodesModifier) -> dict[str, Any]:
@@ -21,17 +29,22 @@ def read_inputs(modifier: NodesModifier) -> dict[str, Any]:
 
 
 def set_inputs(modifier: NodesModifier, values: Mapping[str, Any]) -> None:
-    """Change inputs, such as `{"Radius": 0.04}`, and have Blender evaluate the object again."""
-    places = _places(modifier)
+    """Change inputs, such as `{"Radius": 0.04}`, and have Blender evaluate the object again.
+
+    An input that its group drives is parted from that.
+    """
+    places, obj = _places(modifier), cast("Object", modifier.id_data)
     for name, value in values.items():
         holder, path = places[name]
+        if obj.animation_data:
+            undrive(obj, input_path(modifier, name))
         if _ARE_CUSTOM_PROPERTIES and isinstance(value, Object):
             holder[path[2:-2]] = value
         elif _ARE_CUSTOM_PROPERTIES:
             holder[path[2:-2]] = type(holder.path_resolve(path))(value)  # another type would replace the property
         else:
             holder.value = value
-    modifier.id_data.update_tag()
+    obj.update_tag()
 
 
 def input_path(modifier: NodesModifier, name: str) -> str:

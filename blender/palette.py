@@ -39,18 +39,19 @@ def material(index: int) -> Material:
     return shared_material(str(index), name, COLORS[index])
 
 
-def shared_material(key: str, name: str, srgb: NDArray[np.float32]) -> Material:
+def shared_material(key: str, name: str, srgb: NDArray[np.float32], alpha: float = 1.0) -> Material:
     """The file's material for this key, which is made if there is none yet."""
     if existing := records.find(bpy.data.materials, "material", key):
         return existing
     made: Any = bpy.data.materials.new(name)
-    made.diffuse_color = (*_linear(srgb), 1.0)
+    made.diffuse_color = (*_linear(srgb), alpha)
     made.roughness = 0.8
     if made.node_tree is None:
         made.use_nodes = True
     shader = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = made.diffuse_color
     shader.inputs["Roughness"].default_value = made.roughness
+    shader.inputs["Alpha"].default_value = alpha
     records.mark(made, "material", key=key)
     return made
 

@@ -11,9 +11,11 @@ from bpy.types import Mesh, Object
 from ..detectors.model import Primitive
 from ..errors import PrimitivaError
 from . import curved, palette, planes, records
-from .frames import kept, kept_axes, matrix_within, set_frame
+from .drivers import is_animated
+from .frames import kept, kept_axes, set_frame
 from .inputs import our_modifier
 from .placement import origin_of
+from .poses import has_own_constraints, matrix_within
 
 
 def object_name(primitive: Primitive) -> str:
@@ -60,7 +62,7 @@ def read_primitive(obj: Object, root: Object) -> Primitive | None:
 
 
 def is_unedited(obj: Object, root: Object) -> bool:
-    added = obj.animation_data or obj.constraints or len(obj.modifiers) > bool(our_modifier(obj))
+    added = is_animated(obj) or has_own_constraints(obj) or len(obj.modifiers) > bool(our_modifier(obj))
     recolored = any(records.role_of(slot.material) != "material" for slot in obj.material_slots)
     try:
         return not added and not recolored and read_primitive(obj, root) == fitted_primitive(obj)

@@ -14,7 +14,7 @@ from ..errors import PrimitivaError
 KEY = "primitiva"
 VERSION = 1
 
-Role = Literal["root", "primitive", "copy", "nodes", "material", "solid", "solid_part"]
+Role = Literal["root", "primitive", "group", "anchor", "copies", "copy", "nodes", "material", "solid", "solid_part"]
 
 
 def mark(block: ID, role: Role, **values: Any) -> None:
@@ -52,6 +52,11 @@ def value(block: ID, name: str) -> Any:
 def is_current(block: ID, role: Role) -> bool:
     """Whether a data-block has this role, in the version that this code writes."""
     return role_of(block) == role and block[KEY]["version"] == VERSION
+
+
+def is_whole(obj: Object | None) -> bool:
+    """Whether this is a group that shows and edits its members as one object, as a box or a pipe does."""
+    return role_of(obj) == "group" and bool(value(obj, "is_whole"))
 
 
 def find(blocks: Any, role: Role, key: str) -> Any:

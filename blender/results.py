@@ -1,6 +1,7 @@
 """A Model to and from a collection of editable objects under one root empty."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,10 +14,14 @@ from bpy.types import ID, Collection, Object
 
 from ..detectors.model import MergeTree, Model, Primitive
 from ..formats.capture import Capture
-from . import labels, records, snapshots
+from . import labels, records, roster, snapshots
 from .arrays import require_stored
+from .groups import hierarchy, reading
 from .placement import choose_origin, place_root
-from .primitives import is_unedited, new_object, object_name, read_primitive
+from .primitives import fitted_primitive, is_unedited, new_object, object_name, read_primitive
+from .relations import wiring
+from .relations.checking import checked
+from .roster import primitive_objects as primitive_objects  # noqa: PLC0414 - scripts import it from here
 
 _parsed_nodes = lru_cache(maxsize=1)(MergeTree.nodes_from_text)  # a drag of the slider reads the same tree many times
 
@@ -39,16 +44,21 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
         if capture and (labelled is None or capture.faces is None):
             copy = labels.new_copy(model, capture, root, thinned=labelled is not None)
         collection = _new_collection([root, *objects, *([copy] if copy else [])])
+        roster.record(root, objects, model.relations, model.groups)
+        groups = hierarchy.build(root)
+        wiring.wire(root)
         if capture and labelled:
             labels.label_source(labelled, model, capture)
     if earlier:
         _retire(earlier)
     elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays
-        hide(primitive_objects(owner))
+        hide([*primitive_objects(owner), *roster.group_objects(owner)])
     records.update(root, source=source, copy=copy, labelled=labelled or copy)
     # Only now are the earlier result's names free.
     names = {collection: f"{name} Primitives", root: f"{name} Primitives", copy: f"{name} Labelled"}
+    names |= dict(zip(groups, map(hierarchy.object_name, roster.groups(root, objects)), strict=True))
     _rename(names | dict(zip(objects, map(object_name, model.primitives), strict=True)))
+    wiring.rename(root)
     snapshots.refresh(objects, bpy.context.evaluated_depsgraph_get())
     return root
 
@@ -58,11 +68,14 @@ def read_result(root: Object) -> Model:
     labelled = records.value(root, "labelled")
     require_stored([*root.children_recursive, labelled or root])
     bpy.context.view_layer.update()
-    found = (read_primitive(obj, root) for obj in primitive_objects(root))
-    primitives = _with_unique_ids([primitive for primitive in found if primitive])
-    ids = [primitive.id for primitive in primitives]
-    model = Model.from_dict(records.summary(root), labels.read_labels(labelled, ids))
-    return replace(model, primitives=primitives)
+    found = {obj: primitive for obj in primitive_objects(root) if (primitive := read_primitive(obj, root))}
+    by_id = _with_unique_ids(found)
+    objects = list(by_id)
+    groups, primitives = reading.read_groups(root, objects, list(by_id.values()))
+    fitted = [fitted_primitive(obj) for obj in objects]
+    relations = [checked(relation, fitted, primitives) for relation in roster.relations(root, objects)]
+    model = Model.from_dict(records.summary(root), labels.read_labels(labelled, [one.id for one in primitives]))
+    return replace(model, primitives=primitives, relations=relations, groups=groups)
 
 
 def stored_tree(root: Object) -> MergeTree | None:
@@ -71,12 +84,6 @@ def stored_tree(root: Object) -> MergeTree | None:
         return None
     merges = np.array(records.value(root, "merges"), np.int32).reshape(-1, 2)
     return MergeTree(_parsed_nodes(records.value(root, "nodes")), np.empty(0, np.int32), merges)
-
-
-def primitive_objects(root: Object) -> list[Object]:
-    """The objects of a result's primitives, in the order of its model. Duplicates follow their originals."""
-    objects = [obj for obj in root.children_recursive if records.role_of(obj) == "primitive"]
-    return sorted(objects, key=lambda obj: (records.value(obj, "rank"), obj.name))
 
 
 @contextmanager
@@ -125,15 +132,13 @@ def _rename(names: dict[Any, str]) -> None:
                 data.name = name
 
 
-def _with_unique_ids(primitives: list[Primitive]) -> list[Primitive]:
+def _with_unique_ids(found: dict[Object, Primitive]) -> dict[Object, Primitive]:
     """A duplicated object is a new primitive, with no points of its own."""
-    next_id = 1 + max((primitive.id for primitive in primitives), default=-1)
-    by_id: dict[int, Primitive] = {}
-    duplicates: list[Primitive] = []
-    for primitive in primitives:
-        if by_id.setdefault(primitive.id, primitive) is not primitive:
-            duplicates.append(replace(primitive, id=next_id + len(duplicates), support=0))
-    return [*by_id.values(), *duplicates]
+    next_id = 1 + max((primitive.id for primitive in found.values()), default=-1)
+    firsts = {primitive.id: obj for obj, primitive in reversed(found.items())}
+    originals = {obj: primitive for obj, primitive in found.items() if firsts[primitive.id] == obj}
+    duplicates = enumerate((obj for obj in found if obj not in originals), next_id)
+    return originals | {obj: replace(found[obj], id=number, support=0) for number, obj in duplicates}
 
 
 def _retire(root: Object) -> None:
@@ -141,12 +146,18 @@ def _retire(root: Object) -> None:
     objects = [root, *root.children_recursive]
     if _is_as_built(root):
         own = [collection for collection in root.users_collection if _holds_only(collection, objects)]
-        bpy.data.batch_remove([*objects, *(obj.data for obj in objects if obj.data and obj.data.users == 1), *own])
+        remove([*objects, *own])
         return
     if records.value(root, "labelled") == records.value(root, "source"):
         records.update(root, labelled=None)
     records.update(root, source=None)
     hide(objects)
+
+
+def remove(blocks: list[Any]) -> None:
+    """Remove data-blocks, and the meshes and curves that only they use."""
+    users = Counter(block.data for block in blocks if getattr(block, "data", None))
+    bpy.data.batch_remove([*blocks, *(data for data, count in users.items() if data.users == count)])
 
 
 def hide(objects: list[Object]) -> None:
@@ -163,4 +174,6 @@ def _is_as_built(root: Object) -> bool:
     if not all(records.role_of(child) for child in root.children_recursive):
         return False
     objects = primitive_objects(root)
-    return len(objects) == records.value(root, "count") and all(is_unedited(obj, root) for obj in objects)
+    if len(objects) != records.value(root, "count") or not all(is_unedited(obj, root) for obj in objects):
+        return False
+    return not reading.edited_groups(roster.group_objects(root), root)

@@ -1,0 +1,1 @@
+"""A result's groups as the parents of its primitives."""

@@ -1,0 +1,65 @@
+"""What a result holds: its primitives, groups and relations. Needs no numpy, so that panels can use it.
+
+The root records groups and relations for the primitives that it was built with. Which of them apply follows from the
+primitives that are there now, so they come back with the Detail slider.
+"""
+
+import json
+from typing import Any
+
+from bpy.types import Object
+
+from . import records
+
+Entry = dict[str, Any]  # a relation or a group, in the result format
+
+_CLASSES = ("parallel", "coplanar", "coaxial", "concentric", "equal_radius", "equal_angle")  # hold for any two members
+
+
+def primitive_objects(root: Object) -> list[Object]:
+    """The objects of a result's primitives, in the order of its model. Duplicates follow their originals."""
+    objects = [obj for obj in root.children_recursive if records.role_of(obj) == "primitive"]
+    return sorted(objects, key=lambda obj: (records.value(obj, "rank"), obj.name))
+
+
+def group_objects(root: Object) -> list[Object]:
+    objects = [obj for obj in root.children_recursive if records.role_of(obj) == "group"]
+    return sorted(objects, key=lambda obj: (records.value(obj, "id"), obj.name))
+
+
+def record(root: Object, objects: list[Object], relations: list[Entry], groups: list[Entry]) -> None:
+    """Replace the result's relations and groups, whose members are indices into `objects`. No object changes."""
+    summary = records.summary(root) | {"relations": relations, "groups": groups}
+    records.update(root, summary=json.dumps(summary), members=json.dumps([_key(obj) for obj in objects]))
+
+
+def relations(root: Object, objects: list[Object]) -> list[Entry]:
+    """The relations among these primitives, with indices into them."""
+    found = []
+    for relation in _placed(root, "relations", objects):
+        members = [member for member in relation["members"] if member is not None]
+        if members == relation["members"] or (relation["kind"] in _CLASSES and len(members) > 1):
+            found.append(relation | {"members": members})
+    return found
+
+
+def groups(root: Object, objects: list[Object]) -> list[Entry]:
+    """The recorded groups, with indices into these primitives, and None for a member that is not among them."""
+    return [{"id": number} | group for number, group in enumerate(_placed(root, "groups", objects))]
+
+
+def _placed(root: Object, name: str, objects: list[Object]) -> list[Entry]:
+    if keys := records.value(root, "members"):
+        by_key = {_key(obj): place for place, obj in reversed(list(enumerate(objects)))}
+        places = [by_key.get(key) for key in json.loads(keys)]
+    else:  # a file of version 0.1
+        places = list(range(len(objects)))
+    return [
+        entry | {"members": [places[member] if member < len(places) else None for member in entry["members"]]}
+        for entry in records.summary(root)[name]
+    ]
+
+
+def _key(obj: Object) -> str:
+    """A merged primitive has the id of its heavier part, but more support."""
+    return "{id} {support}".format_map(records.fit(obj))
