@@ -8,8 +8,8 @@ from OCP.STEPControl import STEPControl_Reader
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
-from primitiva.formats.step.document import silence
-from tests.solids.parts import kind_of, members, volume_of
+from primitiva.formats.step.kernel import members, silence
+from tests.solids.parts import kind_of, volume_of
 
 
 class Found(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import ezdxf
@@ -21,20 +22,27 @@ _UNITS = {0.001: dxf_units.MM, 0.01: dxf_units.CM, 1.0: dxf_units.M, 0.0254: dxf
 _GAP = 0.2  # of a view's width, before the next
 
 
-def new_drawing(metres: float | None) -> Drawing:
-    """An empty drawing whose unit has so many metres. One that DXF has no name for is not stated."""
-    return ezdxf.new(units=next((code for size, code in _UNITS.items() if math.isclose(size, metres or 0)), 0))
-
-
-def save(drawing: Drawing, path: Path) -> None:
-    with replacing(path) as scratch:
-        drawing.saveas(scratch)
+@contextmanager
+def written(path: Path, metres: float | None) -> Iterator[Drawing]:
+    """Yield an empty drawing whose unit has so many metres, and save it with no date, so that its bytes repeat."""
+    before, ezdxf.options.write_fixed_meta_data_for_testing = ezdxf.options.write_fixed_meta_data_for_testing, True
+    try:
+        drawing = ezdxf.new(units=next((code for size, code in _UNITS.items() if math.isclose(size, metres or 0)), 0))
+        yield drawing
+        with replacing(path) as scratch:
+            drawing.saveas(scratch)
+    finally:
+        ezdxf.options.write_fixed_meta_data_for_testing = before
 
 
 def write_sections(sections: Sequence[Section], path: Path) -> None:
     """Each section has a layer. Parallel ones lie over each other, and those of another direction to their right."""
-    drawing, corners = new_drawing(sections[0].units), []
-    space = drawing.modelspace()
+    with written(path, sections[0].units) as drawing:
+        _draw(drawing, sections)
+
+
+def _draw(drawing: Drawing, sections: Sequence[Section]) -> None:
+    space, corners = drawing.modelspace(), []
     for number, (section, (x, y)) in enumerate(zip(sections, _shifts(sections), strict=True), 1):
         layer = drawing.layers.add(f"SECTION_{number}", color=(number + 5) % 7 + 1)
         layer.description = section.name
@@ -44,7 +52,6 @@ def write_sections(sections: Sequence[Section], path: Path) -> None:
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     space.reset_extents((*low, 0), (*high, 0))
     zoom.center(space, (low + high) / 2, (high - low) * (1 + _GAP))
-    save(drawing, path)
 
 
 def _shifts(sections: Sequence[Section]) -> Iterator[Floats]:

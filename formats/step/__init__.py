@@ -16,9 +16,6 @@ def require_opencascade() -> None:
 
 def write_step(solid: Solid, path: Path) -> None:
     """Write the solid with its analytic faces. What could not be written so is added to its warnings."""
-    from .bodies import build
-    from .document import write
+    from .writing import write
 
-    model = build(solid)
-    write(model, path)
-    solid.warnings += [warning for warning in model.warnings if warning not in solid.warnings]
+    solid.warnings += [warning for warning in write(solid, path) if warning not in solid.warnings]

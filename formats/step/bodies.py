@@ -9,34 +9,26 @@ from scipy.sparse.csgraph import connected_components
 
 from ...detectors.arrays import Floats, Ints
 from ...proxies.solids.solid import NONE, Solid
-from .borders import BUILDER
-from .faces import make_faces
-from .space import Space
+from .kernel import BUILDER
 
 
 @dataclass
 class Bodies:
     shape: TopoDS_Shape
-    marks: list[tuple[TopoDS_Shape, str]]  # faces that are not measured primitives, and why
-    space: Space
-    warnings: list[str]
+    pieces: list[list[TopoDS_Shape]]  # of each of the solid's faces
+    titles: list[str]  # of the same, such as "inferred plane"
 
 
-def build(solid: Solid) -> Bodies:
-    space = Space.of(solid)
-    pieces, faceted = make_faces(solid, space)
-    marks = [
-        (piece, "inferred" if face.inferred else "free-form" if face.kind == "free_form" else "faceted")
+def assembled(solid: Solid, pieces: list[list[TopoDS_Shape]], faceted: set[int]) -> Bodies:
+    titles = [
+        "inferred " * face.inferred
+        + ("free-form" if face.kind == "free_form" else "faceted " * (index in faceted) + face.kind)
         for index, face in enumerate(solid.faces)
-        if face.inferred or index in faceted
-        for piece in pieces[index]
     ]
-    refused = sum(solid.faces[index].kind != "free_form" for index in faceted)
-    warning = f"OpenCASCADE refused {refused} of {len(solid.faces)} faces, which are facets in the STEP file"
-    return Bodies(_assembled(solid, pieces), marks, space, [warning] if refused else [])
+    return Bodies(_shape(solid, pieces), pieces, titles)
 
 
-def _assembled(solid: Solid, pieces: list[list[TopoDS_Shape]]) -> TopoDS_Shape:
+def _shape(solid: Solid, pieces: list[list[TopoDS_Shape]]) -> TopoDS_Shape:
     left, right = np.array([edge.faces for edge in solid.edges], int).reshape(-1, 2).T
     inner = right != NONE
     count, shell_of = connected_components(

@@ -2,26 +2,31 @@
 
 from itertools import pairwise
 
-from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRep import BRep_Tool
 from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_REVERSED
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape, TopoDS_Vertex, TopoDS_Wire
 
+from ...detectors.arrays import Floats
 from ...proxies.solids.solid import NONE, Loop, Solid
 from .curves import Span, line, span_of
+from .kernel import BUILDER
 from .space import PRECISION, Space
 
-BUILDER = BRep_Builder()
+_GOLDEN = 0.618034  # its multiples keep well apart
 
 
 class Borders:
-    """The edges of `faceted` faces are the chords of the solid's mesh; the others are true curves."""
+    """The edges of `faceted` faces are the chords of the solid's mesh; the others are true curves.
 
-    def __init__(self, solid: Solid, space: Space, faceted: set[int]) -> None:
-        self._solid, self._space, self._faceted = solid, space, faceted
-        self._points = space.local(solid.vertices).tolist()
+    Rings about one axis start at one angle, so that a seam can join them, but for those that are `staggered`.
+    """
+
+    def __init__(self, solid: Solid, space: Space, points: Floats, faceted: set[int], staggered: set[int]) -> None:
+        self._solid, self._space, self._faceted, self._staggered = solid, space, faceted, staggered
+        self._points = points.tolist()
         self._vertices: dict[int, TopoDS_Vertex] = {}
-        self._chords: dict[tuple[int, int], TopoDS_Edge] = {}
+        self._chords: dict[tuple[int, int], list[TopoDS_Edge]] = {}  # those that one face has so far
         self._curves: dict[int, TopoDS_Edge] = {}
 
     def wire(self, loop: Loop) -> TopoDS_Wire:
@@ -43,17 +48,19 @@ class Borders:
         return self._vertices[index]
 
     def _chord(self, start: int, end: int) -> TopoDS_Shape:
-        if (end, start) in self._chords:
-            return self._chords[end, start].Reversed()
-        if (start, end) not in self._chords:
-            span = line(gp_Pnt(*self._points[start]), gp_Pnt(*self._points[end]))
-            self._chords[start, end] = _edge(span, self._vertex(start), self._vertex(end))
-        return self._chords[start, end]
+        """Where more than two faces meet at a chord, each pair gets its own."""
+        if waiting := self._chords.get((end, start)):
+            return waiting.pop().Reversed()
+        span = line(gp_Pnt(*self._points[start]), gp_Pnt(*self._points[end]))
+        edge = _edge(span, self._vertex(start), self._vertex(end))
+        self._chords.setdefault((start, end), []).append(edge)
+        return edge
 
     def _curve(self, index: int) -> TopoDS_Edge:
         if index not in self._curves:
             edge = self._solid.edges[index]
-            curve, *parameters = span = span_of(edge, self._space)
+            start = (index + 1) * _GOLDEN % 1 if index in self._staggered else 0.0
+            curve, *parameters = span = span_of(edge, self._space, start)
             if edge.junctions[0] == NONE:
                 ends = [_vertex_at(curve.Value(span[1]))] * 2
             else:

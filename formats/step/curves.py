@@ -22,23 +22,27 @@ def line(start: gp_Pnt, end: gp_Pnt) -> Span:
     return Geom_Line(start, gp_Dir(gp_Vec(start, end))), 0.0, start.Distance(end)
 
 
-def span_of(edge: Edge, space: Space) -> Span:
+def span_of(edge: Edge, space: Space, start: float) -> Span:
+    """A ring, which has no junction, starts at the share `start` of its way round."""
     if edge.kind == "line":
         return line(space.point(edge.points[0]), space.point(edge.points[-1]))
     if edge.kind == "circle":
         center, axis, radius = (edge.parameters[name] for name in ("center", "axis", "radius"))
         circle = Geom_Circle(space.frame(center, axis, across(axis)), radius * space.scale)
-        return _arc(circle, circle.Circ(), edge, space)
+        return _arc(circle, circle.Circ(), edge, space, start)
     if found := ellipse_through(edge.points):
         frame = space.frame(found.center, found.axis, found.major)
         ellipse = Geom_Ellipse(frame, *(radius * space.scale for radius in found.radii))
-        return _arc(ellipse, ellipse.Elips(), edge, space)
-    return _spline(space.local(edge.points), periodic=edge.junctions[0] == NONE)
+        return _arc(ellipse, ellipse.Elips(), edge, space, start)
+    if edge.junctions[0] != NONE:
+        return _spline(space.local(edge.points), periodic=False)
+    ring = np.roll(space.local(edge.points[:-1]), -int(start * len(edge.points)), axis=0)
+    return _spline(np.vstack([ring, ring[0]]), periodic=True)
 
 
-def _arc(curve: Geom_Curve, conic: object, edge: Edge, space: Space) -> Span:
+def _arc(curve: Geom_Curve, conic: object, edge: Edge, space: Space, share: float) -> Span:
     if edge.junctions[0] == NONE:
-        return curve, 0.0, 2 * np.pi
+        return curve, 2 * np.pi * share, 2 * np.pi * (share + 1)
     start, end = (ElCLib.Parameter_s(conic, space.point(point)) for point in edge.points[[0, -1]])
     return curve, start, start + (2 * np.pi if edge.junctions[0] == edge.junctions[1] else (end - start) % (2 * np.pi))
 

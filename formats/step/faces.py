@@ -1,107 +1,89 @@
-"""Trimmed faces. One that OpenCASCADE refuses is tried in other frames, and at last replaced by its facets."""
+"""The faces of a solid. One that OpenCASCADE refuses is tried in other ways, and at last replaced by its facets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
-from OCP.BRepCheck import BRepCheck_Analyzer
-from OCP.BRepGProp import BRepGProp
-from OCP.BRepLib import BRepLib
-from OCP.Geom import Geom_Plane, Geom_Surface
-from OCP.gp import gp_Dir, gp_Pnt
-from OCP.GProp import GProp_GProps
+from OCP.Geom import Geom_Surface
 from OCP.ShapeBuild import ShapeBuild_ReShape
-from OCP.ShapeFix import ShapeFix_Face, ShapeFix_ShapeTolerance
-from OCP.TopoDS import TopoDS_Face, TopoDS_Shape, TopoDS_Wire
+from OCP.TopoDS import TopoDS_Shape
 
-from ...detectors.arrays import Floats, Ints
-from ...proxies.solids.solid import Face, Solid
-from .borders import BUILDER, Borders
-from .space import PRECISION, Space
+from ...detectors.arrays import Ints
+from ...proxies.solids.solid import NONE, Face, Solid
+from .borders import Borders
+from .facets import facets, spread
+from .kernel import FAILURES
+from .space import Space
 from .surfaces import surfaces_for
-
-_AREA_RATIO = 1.5  # at most, between a face and its facets
-_SHIFT = 0.2  # of its size: at most, between their centres
+from .trimming import has_sliver, is_sound, settled, trimmed
 
 
-def make_faces(solid: Solid, space: Space) -> tuple[list[list[TopoDS_Shape]], set[int]]:
-    """The pieces of each face, and which faces are in facets."""
-    owners = solid.face_of[solid.polygon_of]
-    triangles = np.split(solid.triangles[np.argsort(owners)], np.bincount(owners, minlength=len(solid.faces)).cumsum())
-    trials = {
-        index: _trials(solid, face, triangles[index], space)
-        for index, face in enumerate(solid.faces)
-        if face.kind != "free_form"
-    }
-    surfaces = {index: next(trial, None) for index, trial in trials.items()}
-    points = space.local(solid.vertices)
-    while True:  # a seam splits edges that other faces share, so each round starts afresh
-        faceted = {index for index in range(len(solid.faces)) if surfaces.get(index) is None}
-        borders, changes = Borders(solid, space, faceted), ShapeBuild_ReShape()
-        trimmed = {
-            index: _trimmed(solid.faces[index], surface, borders, changes)
-            for index, surface in surfaces.items()
-            if surface is not None
+class Faces:
+    def __init__(self, solid: Solid, space: Space) -> None:
+        self._solid, self._space, self._points = solid, space, space.local(solid.vertices)
+        self._owners = owners = solid.face_of[solid.polygon_of]
+        counts = np.bincount(owners, minlength=len(solid.faces))
+        self._triangles = np.split(solid.triangles[np.argsort(owners, kind="stable")], counts.cumsum()[:-1])
+        self._trials = {
+            index: _trials(solid, face, self._triangles[index], space)
+            for index, face in enumerate(solid.faces)
+            if face.kind != "free_form" and counts[index]
         }
-        trimmed = {index: _settled(face, changes, solid.tolerance * space.scale) for index, face in trimmed.items()}
-        refused = [index for index, face in trimmed.items() if not _is_sound(face, points[triangles[index]])]
-        if not refused:
-            break
-        surfaces |= {index: next(trials[index], None) for index in refused}
-    pieces = {index: [face] for index, face in trimmed.items()}
-    pieces |= {index: [changes.Apply(face) for face in _facets(points, triangles[index], borders)] for index in faceted}
-    return [pieces[index] for index in range(len(solid.faces))], faceted
+        self._surfaces: dict[int, Geom_Surface] = {}
+        self._staggered: set[int] = set()
+        self._advance(self._trials)
+
+    @property
+    def faceted(self) -> set[int]:
+        return set(range(len(self._solid.faces))) - self._surfaces.keys()
+
+    def refuse(self, faces: set[int]) -> bool:
+        """Make these faces in another way, or their neighbours if they are facets. False if no way is left."""
+        chosen = faces & self._surfaces.keys() or self._beside(faces) & self._surfaces.keys()
+        curved = {index for index in chosen if self._solid.faces[index].kind != "plane"}
+        chosen = curved | chosen - self._beside(curved)  # a plane may only suffer from its neighbour's seam
+        loose = {index: self._rings(index) - self._staggered for index in curved}
+        self._staggered.update(*loose.values())
+        self._advance(index for index in chosen if not loose.get(index))
+        return bool(chosen)
+
+    def pieces(self) -> list[list[TopoDS_Shape]]:
+        """Of each face: itself, or its facets."""
+        while True:  # a seam splits edges that other faces share, so each round starts afresh
+            solid, space, faceted = self._solid, self._space, self.faceted
+            points = spread(self._points, solid.triangles[np.isin(self._owners, list(faceted))], space.finest)
+            borders, changes = Borders(solid, space, points, faceted, self._staggered), ShapeBuild_ReShape()
+            made = {index: trimmed(solid.faces[index], on, borders, changes) for index, on in self._surfaces.items()}
+            made = {index: settled(face, changes, space.tolerance) for index, face in made.items()}
+            if not self.refuse({index for index, face in made.items() if not self._will_do(index, face)}):
+                break
+        return [
+            [made[index]] if index in made else list(map(changes.Apply, facets(points, triangles, borders)))
+            for index, triangles in enumerate(self._triangles)
+        ]
+
+    def _will_do(self, index: int, face: TopoDS_Shape) -> bool:
+        sound = is_sound(face, self._points[self._triangles[index]])
+        return sound and not (self._rings(index) - self._staggered and has_sliver(face))
+
+    def _beside(self, faces: set[int]) -> set[int]:
+        return {face for edge in self._solid.edges if not faces.isdisjoint(edge.faces) for face in edge.faces}
+
+    def _rings(self, face: int) -> set[int]:
+        """The edges of a curved face that meet no other."""
+        own = self._solid.faces[face]
+        edges = (index for loop in own.loops for index, _ in loop if own.kind != "plane")
+        return {index for index in edges if self._solid.edges[index].junctions[0] == NONE}
+
+    def _advance(self, faces: Iterable[int]) -> None:
+        for index in faces:
+            if surface := next(self._trials[index], None):
+                self._surfaces[index] = surface
+            else:
+                self._surfaces.pop(index, None)
 
 
 def _trials(solid: Solid, face: Face, triangles: Ints, space: Space) -> Iterator[Geom_Surface]:
     edges = [solid.edges[index] for loop in face.loops for index, _ in loop]
-    return surfaces_for(face, edges, solid.vertices[triangles].mean(axis=1), space)
-
-
-def _face(surface: Geom_Surface, wires: list[TopoDS_Wire]) -> TopoDS_Face:
-    face = TopoDS_Face()
-    BUILDER.MakeFace(face, surface, PRECISION)
-    for wire in wires:
-        BUILDER.Add(face, wire)
-    return face
-
-
-def _trimmed(face: Face, surface: Geom_Surface, borders: Borders, changes: ShapeBuild_ReShape) -> TopoDS_Shape:
-    """OpenCASCADE adds the seams, the poles and each edge's curve in the surface's own coordinates."""
-    loops = (
-        [[(edge, not forwards) for edge, forwards in loop[::-1]] for loop in face.loops]
-        if face.reversed
-        else face.loops
-    )
-    bare = _face(surface, [borders.wire(loop) for loop in loops])
-    fixer = ShapeFix_Face(bare)
-    fixer.SetContext(changes)
-    fixer.Perform()
-    return bare.Reversed() if face.reversed else bare
-
-
-def _settled(face: TopoDS_Shape, changes: ShapeBuild_ReShape, tolerance: float) -> TopoDS_Shape:
-    face = changes.Apply(face)
-    BRepLib.SameParameter_s(face, PRECISION, True)
-    ShapeFix_ShapeTolerance().LimitTolerance(face, tolerance)
-    return face
-
-
-def _is_sound(face: TopoDS_Shape, corners: Floats) -> bool:
-    """Valid, and where its facets are: the loops on a closed surface also bound the rest of it."""
-    if face.IsNull() or not BRepCheck_Analyzer(face).IsValid():
-        return False
-    properties = GProp_GProps()
-    BRepGProp.SurfaceProperties_s(face, properties)
-    areas = np.linalg.norm(_normals(corners), axis=1) / 2
-    shift = areas @ corners.mean(axis=1) / areas.sum() - properties.CentreOfMass().Coord()
-    in_place = np.linalg.norm(shift) < _SHIFT * np.ptp(corners, axis=(0, 1)).max()
-    return bool(in_place and 1 / _AREA_RATIO < properties.Mass() / areas.sum() < _AREA_RATIO)
-
-
-def _normals(corners: Floats) -> Floats:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-
-
-def _facets(points: Floats, triangles: Ints, borders: Borders) -> Iterator[TopoDS_Face]:
-    for triangle, normal in zip(triangles.tolist(), _normals(points[triangles]).tolist(), strict=True):
-        yield _face(Geom_Plane(gp_Pnt(*points[triangle[0]]), gp_Dir(*normal)), [borders.polygon(triangle)])
+    with suppress(*FAILURES):
+        yield from surfaces_for(face, edges, solid.vertices[triangles].mean(axis=1), space)

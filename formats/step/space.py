@@ -10,24 +10,27 @@ from ...detectors.arrays import Floats
 from ...proxies.solids.solid import Solid
 
 PRECISION = 1e-7  # millimetres: OpenCASCADE takes nearer points for one
-_FAR = 1000  # sizes of the solid: from farther away, its coordinates would lose too many digits in the file
+_FINEST = 1e-6  # of the solid's size: gaps as small as the rounding of the file must not count
+_DIGITS = 1e-12  # of a coordinate: what the file keeps of it, which matters far from the origin
 # Across any axis that a designer would choose, so that coaxial shapes agree on where their angles start.
 _ASKEW = np.array([0.8137, 0.4931, 0.3079])
 
 
 @dataclass(frozen=True)
 class Space:
-    origin: Floats  # in the solid's coordinates
     scale: float  # millimetres in one of its units
+    finest: float  # millimetres: the least length that counts
+    tolerance: float  # millimetres that an edge may be from its faces
 
     @classmethod
     def of(cls, solid: Solid) -> "Space":
-        low, high = solid.vertices.min(axis=0), solid.vertices.max(axis=0)
-        far = np.abs(low).max() > _FAR * (high - low).max()
-        return cls((low + high) / 2 if far else np.zeros(3), 1000 * (solid.model.units or 0.001))
+        scale = 1000 * (solid.model.units or 0.001)
+        size, reach = np.ptp(solid.vertices, axis=0).max() * scale, np.abs(solid.vertices).max() * scale
+        finest = max(_FINEST * size, _DIGITS * reach, 10 * PRECISION)
+        return cls(scale, finest, max(solid.tolerance * scale, finest))
 
     def local(self, points: ArrayLike) -> Floats:
-        return (np.asarray(points) - self.origin) * self.scale
+        return np.asarray(points) * self.scale
 
     def point(self, point: ArrayLike) -> gp_Pnt:
         return gp_Pnt(*self.local(point))

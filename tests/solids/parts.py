@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+import trimesh
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut, BRepAlgoAPI_Fuse
@@ -18,14 +19,15 @@ from OCP.BRepPrimAPI import (
     BRepPrimAPI_MakeSphere,
     BRepPrimAPI_MakeTorus,
 )
-from OCP.collections import IndexedMap_TopoDS_Shape_TopTools_ShapeMapHasher as ShapeMap
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
-from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+import primitiva
+from primitiva.formats.step.kernel import members
 
 X, Y, Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
@@ -42,12 +44,6 @@ class Part:
     @property
     def face_count(self):
         return len(self.kinds)
-
-
-def members(shape, kind):
-    found = ShapeMap()
-    TopExp.MapShapes_s(shape, kind, found)
-    return list(found)
 
 
 def kind_of(face):
@@ -173,3 +169,15 @@ _MODELS = {
 PARTS: dict[str, Callable[[], Part]] = {
     name: cache(lambda model=model: tessellated(model())) for name, model in _MODELS.items()
 }
+
+
+@cache
+def solid_of(name):
+    return primitiva.solid(PARTS[name]().points, PARTS[name]().triangles)
+
+
+def scanned(part, count=50_000, noise=2e-4, seed=0):
+    """Points from all round, with noise as a share of the diagonal."""
+    mesh = trimesh.Trimesh(part.points, part.triangles, process=False)
+    points, _ = trimesh.sample.sample_surface(mesh, count, seed=seed)
+    return np.array(points) + np.random.default_rng(seed).normal(scale=noise * mesh.scale, size=points.shape)

@@ -1,12 +1,22 @@
 """The plane that a draughtsman would choose: through the most faces, and square to each or along its axis."""
 
-import math
 
 import numpy as np
 
 from ....detectors.arrays import Floats
 from ..solid import Solid
-from .planes import ACROSS, ALONG, Plane, direction_of, distinct, largest_faces, main_directions, precision_of, size_of
+from .planes import (
+    ACROSS,
+    ALONG,
+    Plane,
+    direction_of,
+    distinct,
+    largest_faces,
+    main_directions,
+    precision_of,
+    rounded,
+    size_of,
+)
 
 _MOST_AXES = _MOST_GAPS = 24
 _CLEAR = 4  # times the precision: how far a face must reach past the plane, and how near to it an axis must pass
@@ -15,7 +25,8 @@ _CLEAR = 4  # times the precision: how far a face must reach past the plane, and
 def best_plane(solid: Solid, normal: Floats | None = None) -> Plane:
     faces = _Faces(solid)
     normals = _normals(solid) if normal is None else [normal]
-    return max((faces.best_along(normal) for normal in normals), key=lambda scored: scored[0])[1]
+    _, best = max(map(faces.best_along, normals), key=lambda scored: scored[0])
+    return Plane(best.normal, rounded(solid, best.level))
 
 
 def _normals(solid: Solid) -> Floats:
@@ -43,7 +54,6 @@ class _Faces:
 
     def __init__(self, solid: Solid) -> None:
         self._clear, self._size = _CLEAR * precision_of(solid), size_of(solid)
-        self._decimals = 2 - math.floor(math.log10(precision_of(solid)))
         owners = solid.face_of[solid.polygon_of].repeat(3)
         self._vertices, self._corners = solid.vertices, solid.triangles.ravel()[np.argsort(owners, kind="stable")]
         present, counts = np.unique(owners, return_counts=True)
@@ -74,4 +84,4 @@ class _Faces:
         # Among equals, the widest view wins, and then the one nearest to the middle.
         scores = (crossed * worth).sum(axis=1) - (0.3 * span + 0.1 * np.abs(levels[:, 0] - middle)) / self._size
         scores[~crossed.any(axis=1)] = -np.inf
-        return scores.max(), Plane(normal, round(float(levels[scores.argmax(), 0]), self._decimals))
+        return scores.max(), Plane(normal, levels[scores.argmax(), 0])

@@ -14,7 +14,7 @@ from ..meeting import meet
 from ..sketches import Line, as_point
 from ..solid import Solid
 from .pieces import piece_through
-from .planes import Plane, drawing_frame, precision_of, size_of
+from .planes import Plane, drawing_frame, precision_of, rounded, size_of
 from .section import Path, Piece, Section
 from .slicing import Run, slices
 
@@ -32,7 +32,7 @@ def cut(solid: Solid, plane: Plane) -> Section:
     knife = _Knife(solid, plane, precision)
     loops = [[((points - origin) @ axes[:2].T, exact) for points, exact in knife.refined(chain)] for chain in chains]
     if not any(loops):
-        low, high = np.sort(solid.vertices @ plane.normal)[[0, -1]]
+        low, high = (rounded(solid, end) for end in np.sort(solid.vertices @ plane.normal)[[0, -1]])
         raise PrimitivaError(f"The plane {plane.name} misses the solid, which reaches from {low:.10g} to {high:.10g}")
     pieces = [[_piece(points, exact, precision) for points, exact in loop] for loop in loops if loop]
     bounds = np.sort(np.vstack([points for loop in loops for points, _ in loop]), axis=0)[[0, -1]]

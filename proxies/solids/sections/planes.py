@@ -26,7 +26,7 @@ class Plane:
     def name(self) -> str:
         terms = [f"{factor:+.8g}{axis}" for factor, axis in zip(self.normal, "xyz", strict=True) if factor]
         left = re.sub(r"(?<=[+-])1(?=[xyz])", "", "".join(terms)).removeprefix("+")
-        return f"{left}={self.level + 0.0:.10g}"
+        return f"{left}={self.level:.10g}"
 
     def foot_of(self, point: Floats) -> Floats:
         return point - self.normal * (point @ self.normal - self.level)
@@ -39,6 +39,11 @@ def size_of(solid: Solid) -> float:
 def precision_of(solid: Solid) -> float:
     """Lengths below this say nothing about the part."""
     return max(solid.model.noise, _FINEST * size_of(solid))
+
+
+def rounded(solid: Solid, length: float) -> float:
+    """Without the digits that mean nothing."""
+    return round(float(length), 2 - math.floor(math.log10(precision_of(solid)))) + 0.0
 
 
 def largest_faces(solid: Solid) -> list[Face]:
