@@ -29,7 +29,7 @@ class Borders:
         self._chords: dict[tuple[int, int], list[TopoDS_Edge]] = {}  # those that one face has so far
         self._curves: dict[int, TopoDS_Edge] = {}
 
-    def wire(self, loop: Loop) -> TopoDS_Wire:
+    def wire(self, loop: Loop, backwards: bool) -> TopoDS_Wire:
         pieces = []
         for index, forwards in loop:
             edge = self._solid.edges[index]
@@ -37,7 +37,7 @@ class Borders:
                 pieces += [self._chord(*ends) for ends in pairwise(edge.vertices[:: 1 if forwards else -1])]
             else:
                 pieces.append(self._curve(index) if forwards else self._curve(index).Reversed())
-        return _wire(pieces)
+        return _wire([piece.Reversed() for piece in pieces[::-1]] if backwards else pieces)
 
     def polygon(self, corners: list[int]) -> TopoDS_Wire:
         return _wire([self._chord(*ends) for ends in pairwise([*corners, corners[0]])])

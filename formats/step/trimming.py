@@ -24,9 +24,8 @@ _SLIVER = 0.01  # radians
 
 def trimmed(face: Face, surface: Geom_Surface, borders: Borders, changes: ShapeBuild_ReShape) -> TopoDS_Shape:
     """OpenCASCADE adds the seams, the poles and the edges' curves in the surface's coordinates. Null if it fails."""
-    backwards = [[(edge, not forwards) for edge, forwards in loop[::-1]] for loop in face.loops]
     try:
-        bare = face_on(surface, [borders.wire(loop) for loop in (backwards if face.reversed else face.loops)])
+        bare = face_on(surface, [borders.wire(loop, face.reversed) for loop in face.loops])
         fixer = ShapeFix_Face(bare)
         fixer.SetContext(changes)
         fixer.Perform()

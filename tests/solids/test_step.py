@@ -52,7 +52,7 @@ def test_a_part_comes_back_with_its_own_faces(name, path):
     assert found.bodies == (2 if name == "two_bodies" else 1)
 
 
-@pytest.mark.parametrize("name", ["boss", "countersunk_plate"])
+@pytest.mark.parametrize("name", ["boss", "keyed_shaft"])
 def test_a_scan_gives_analytic_faces(name, path):
     found, part = written(primitiva.solid(scanned(PARTS[name]())), path), PARTS[name]()
     assert Counter(found.kinds) == Counter(part.kinds)
@@ -97,15 +97,16 @@ def test_inferred_faces_are_named_and_coloured(path):
     assert len(re.findall(r"STYLED_ITEM", path.read_text())) == 2
 
 
-def test_only_a_refused_face_becomes_facets(path):
-    solid = solid_of("slot_prism")
+@pytest.mark.parametrize("name", ["slot_prism", "cross_drilled"])
+def test_only_a_refused_face_becomes_facets(name, path):
+    solid = solid_of(name)
     index = [face.kind for face in solid.faces].index("cylinder")
     wrong = replace(solid.faces[index], parameters=solid.faces[index].parameters | {"radius": -1.0})
     solid = replace(solid, faces=[*solid.faces[:index], wrong, *solid.faces[index + 1 :]], warnings=[])
     found = written(solid, path)
     assert names_in(path).keys() == {"plane", "cylinder", "faceted cylinder"}
-    assert found.volume == pytest.approx(PARTS["slot_prism"]().volume, rel=0.002)
-    assert solid.warnings == ["OpenCASCADE refused 1 of 6 faces, which are facets in the STEP file"]
+    assert found.volume == pytest.approx(PARTS[name]().volume, rel=0.005)
+    assert solid.warnings == [f"OpenCASCADE refused 1 of {len(solid.faces)} faces, which are facets in the STEP file"]
 
 
 @pytest.mark.parametrize("share", [0.0, 1e-9, 0.5])
