@@ -15,6 +15,7 @@ import tomli_w
 
 ROOT = Path(__file__).resolve().parents[1]
 MANIFEST = "blender_manifest.toml"
+OPENCASCADE = "cadquery-ocp"  # of the `cad` extra; its IfcOpenShell needs a later glibc than Blender does
 SIZE_LIMIT = 200_000_000  # bytes; the extension platform takes no larger file
 
 # For each Python, the numpy of the oldest Blender that runs on it. The wheels must work with that one.
@@ -46,19 +47,21 @@ def output_of(*command: str | Path, given: str | None = None) -> str:
     return done.stdout
 
 
-def resolve(platform: str, python: str) -> list[str]:
+def resolve(platform: str, python: str, cad: bool) -> list[str]:
     """The project's dependencies and theirs, pinned to suit Blender's numpy, and without it."""
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extra = [one for one in project["optional-dependencies"]["cad"] if cad and one.startswith(OPENCASCADE)]
+    dependencies = project["dependencies"] + extra
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate"]
     target = [f"--python={sys.executable}", f"--python-version={python}"]
     wheels = [f"--python-platform={PLATFORMS[platform].triple}", "--only-binary=:all:", "--no-emit-package=numpy"]
     return output_of(*command, *target, *wheels, given="\n".join([*dependencies, f"numpy=={NUMPY[python]}"])).split()
 
 
-def download_wheels(platform: str, python: str, folder: Path) -> list[Path]:
+def download_wheels(platform: str, python: str, cad: bool, folder: Path) -> list[Path]:
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     target = [f"--python-version={python}", *(f"--platform={tag}" for tag in PLATFORMS[platform].tags)]
-    output_of(*command, *target, *resolve(platform, python))
+    output_of(*command, *target, *resolve(platform, python, cad))
     return sorted(folder.glob("*.whl"))
 
 
@@ -90,14 +93,15 @@ def pack(source: Path, platform: str, wheels: list[Path], archive: Path) -> None
     blender_tool("validate", archive)
 
 
-def build(platform: str, python: str, output: Path) -> Path:
+def build(platform: str, python: str, output: Path, cad: bool = False) -> Path:
+    """The `cad` zip is for installing from disk, where no limit on its size applies."""
     manifest = tomllib.loads((ROOT / MANIFEST).read_text("utf-8"))
-    name = f"{manifest['id']}-{manifest['version']}-{platform}-cp{python.replace('.', '')}.zip"
+    name = f"{manifest['id']}-{manifest['version']}{'-cad' * cad}-{platform}-cp{python.replace('.', '')}.zip"
     with tempfile.TemporaryDirectory() as scratch:
         source, archive = Path(scratch, "source"), Path(scratch, name)
         copy_sources(source)
-        pack(source, platform, download_wheels(platform, python, source / "wheels"), archive)
-        if archive.stat().st_size >= SIZE_LIMIT:
+        pack(source, platform, download_wheels(platform, python, cad, source / "wheels"), archive)
+        if not cad and archive.stat().st_size >= SIZE_LIMIT:
             sys.exit(f"{name} has {archive.stat().st_size:,} bytes, and must stay under {SIZE_LIMIT:,}")
         output.mkdir(parents=True, exist_ok=True)
         return Path(shutil.move(archive, output / name))
@@ -108,9 +112,10 @@ def main() -> None:
     parser.add_argument("--platform", nargs="+", choices=PLATFORMS, default=PLATFORMS, help="default: all")
     parser.add_argument("--python", nargs="+", choices=NUMPY, default=NUMPY, help="Blender's Python; default: all")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="the folder for the zips; default: dist")
+    parser.add_argument("--cad", action="store_true", help="bundle OpenCASCADE too, for STEP files")
     arguments = parser.parse_args()
     for platform, python in itertools.product(arguments.platform, arguments.python):
-        archive = build(platform, python, arguments.output)
+        archive = build(platform, python, arguments.output, arguments.cad)
         print(f"{archive} ({archive.stat().st_size / 1e6:.0f} MB)")
 
 
