@@ -1,9 +1,17 @@
 """How long work tells its caller where it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from typing import TypeVar
 
 Progress = Callable[[float, str], None]
 """Takes the share done (0 to 1) and the stage's name. Raising from it cancels the work."""
+
+Result = TypeVar("Result")
+Steps = Generator[str | None, None, Result]
+"""Work in Blender's own process, which yields whenever the window may be redrawn. Closing it cancels the work.
+
+It yields None in the midst of reading or changing the scene, and what it waits for while the user may go on working.
+"""
 
 
 def silent(share: float, stage: str) -> None:
@@ -13,3 +21,12 @@ def silent(share: float, stage: str) -> None:
 def part_of(progress: Progress, start: float, stop: float) -> Progress:
     """For a step that takes the whole from one share to another."""
     return lambda share, stage: progress(start + share * (stop - start), stage)
+
+
+def finished(steps: Steps[Result]) -> Result:
+    """Do all the steps now."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            return stop.value

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import bpy
 
+from .operators import redo
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
@@ -18,7 +19,7 @@ from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
 from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
-from .operators.status import stop_watching
+from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.primitive import PRIMITIVA_PT_primitive
 from .panels.solid import PRIMITIVA_PT_solid
@@ -62,7 +63,8 @@ def register() -> None:
         _default_cache_folder(stack)
         stack.callback(RUNNER.forget)
         stack.callback(RUNNER.stop)
-        stack.callback(stop_watching)
+        stack.callback(WATCH.stop)
+        stack.callback(redo.forget)
         _reversals.push(stack.pop_all())
 
 

@@ -14,6 +14,7 @@ from bpy.types import ID, Collection, Object
 
 from ..detectors.model import MergeTree, Model, Primitive
 from ..formats.capture import Capture
+from ..progress import Steps, finished
 from . import labels, records, roster, snapshots
 from .arrays import require_stored
 from .groups import hierarchy, reading
@@ -32,21 +33,31 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
     `capture` is what the model was found in, and is shown coloured by primitive. `source` is the object that was
     captured: it gets the labels if it can, and its earlier result gives way.
     """
+    return finished(building_result(model, name, capture, source))
+
+
+def building_result(model: Model, name: str, capture: Capture | None, source: Object | None) -> Steps[Object]:
     model.build_tree()
     scene = bpy.context.scene
     earlier = records.result_of(source, scene) if source else None
     labelled = source if source and labels.can_hold_labels(source) else None
     with all_or_nothing():
         root = _new_root(model, capture, source)
-        objects = [new_object(primitive, root) for primitive in model.primitives]
+        objects = []
+        for primitive in model.primitives:
+            objects.append(new_object(primitive, root))
+            yield None
         copy = None
         # Blender cannot show a cloud's own colours, so a cloud has a copy even where it holds the labels.
         if capture and (labelled is None or capture.faces is None):
             copy = labels.new_copy(model, capture, root, thinned=labelled is not None)
+            yield None
         collection = _new_collection([root, *objects, *([copy] if copy else [])])
         roster.record(root, objects, model.relations, model.groups)
         groups = hierarchy.build(root)
+        yield None
         wiring.wire(root)
+        yield None
         if capture and labelled:
             labels.label_source(labelled, model, capture)
     if earlier:

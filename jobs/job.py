@@ -10,6 +10,8 @@ from ..progress import Progress, silent
 
 PACKAGE = __name__.removesuffix(".jobs.job")
 """`primitiva`, or the extension's own name, such as `bl_ext.user_default.primitiva`."""
+HELD = "held"
+"""In place of a job's `capture`: the one that the worker was last sent, and has kept."""
 
 
 @dataclass
@@ -30,17 +32,19 @@ class Job:
 
     def same_as(self, other: "Job") -> bool:
         """Whether both would give the same result."""
-        return _same(self, other)
+        return identical(self, other)
 
 
-def _same(one: Any, other: Any) -> bool:
+def identical(one: Any, other: Any) -> bool:
     """Whether two pieces of plain data are identical. Arrays are compared by their bits, so that NaN equals NaN."""
-    if type(one) is not type(other):
-        return False
+    if one is other or type(one) is not type(other):
+        return one is other
     if is_dataclass(one):
-        return _same(vars(one), vars(other))
+        return identical(vars(one), vars(other))
     if isinstance(one, dict):
-        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+        return one.keys() == other.keys() and all(identical(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple):
+        return len(one) == len(other) and all(map(identical, one, other))
     if isinstance(one, np.ndarray):
         bits = f"u{one.itemsize}"
         return one.dtype == other.dtype and np.array_equal(one.view(bits), other.view(bits))

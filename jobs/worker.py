@@ -9,12 +9,13 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import PrimitivaError
-from .job import PACKAGE, Job
+from .job import HELD, PACKAGE, Job, identical
 from .mailbox import Mailbox
 from .parcels import pack, unpack
 
@@ -33,6 +34,7 @@ class Worker:
         self._folder = TemporaryDirectory(prefix="primitiva-", ignore_cleanup_errors=True)
         self._mailbox = Mailbox(Path(self._folder.name, "mailbox"))
         self._log = Path(self._folder.name, "log")
+        self._held: Any = None
         try:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
@@ -67,7 +69,11 @@ class Worker:
         return self._mailbox.latest_report()
 
     def submit(self, job: Job) -> None:
-        """Start a job, without waiting for it."""
+        """Start a job, without waiting for it. A capture that is sent twice in a row arrives as the same object."""
+        if (capture := job.arguments.get("capture")) is not None:
+            if identical(capture, self._held):
+                job = replace(job, arguments=job.arguments | {"capture": HELD})
+            self._held = capture
         try:
             self._mailbox.folder.mkdir()
             self._mailbox.report(0.0, "Starting")

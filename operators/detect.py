@@ -8,7 +8,8 @@ from bpy.types import Context, Object, UILayout
 
 from ..blender import records, viewport
 from ..options import DETECT
-from .job_operator import JobOperator
+from ..progress import Steps
+from .job_operator import JobOperator, selected_sources
 from .properties import option_values, with_options
 
 if TYPE_CHECKING:
@@ -18,11 +19,14 @@ if TYPE_CHECKING:
 
 @with_options(DETECT, {"SKIP_SAVE"})  # a script gets the defaults, not what was last used
 class PRIMITIVA_OT_detect(JobOperator):
-    """Find the planes, cylinders, spheres, cones, tori and ellipsoids in the active mesh or point cloud"""
+    """Find the planes, cylinders, spheres, cones, tori and ellipsoids in each selected mesh or point cloud"""
 
     bl_idname = "primitiva.detect"
     bl_label = "Detect Primitives"
     declared = DETECT
+
+    def sources(self, context: Context) -> list[Object]:
+        return selected_sources(context)
 
     def job_for(self, source: Object) -> "Job":
         from ..blender.capture import capture_objects
@@ -31,10 +35,10 @@ class PRIMITIVA_OT_detect(JobOperator):
         options = option_values(self, DETECT)
         return Job("operators.work", "detect", {"capture": capture_objects([source]), "options": options})
 
-    def build(self, context: Context, source: Object, job: "Job", result: "Model") -> None:
-        from ..blender.results import build_result
+    def build(self, context: Context, source: Object, job: "Job", result: "Model") -> Steps[None]:
+        from ..blender.results import building_result
 
-        root = build_result(result, source.name, job.arguments["capture"], source)
+        root = yield from building_result(result, source.name, job.arguments["capture"], source)
         records.update(root, source_matrix=[value for row in source.matrix_world.row for value in row])
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source

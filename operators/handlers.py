@@ -9,6 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..blender import records
 from .runner import RUNNER
+from .status import WATCH
 
 
 @persistent
@@ -26,6 +27,7 @@ def refresh_all(*_: Any) -> None:
 
 @persistent
 def forget_result(*_: Any) -> None:
+    WATCH.stop()
     RUNNER.forget()
 
 

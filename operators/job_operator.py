@@ -1,24 +1,27 @@
-"""What every operator with long work shares: it reads the active object, runs a job, and builds from the result."""
+"""What every operator with long work shares: it reads objects, runs a job for each, and builds from the results."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
-from bpy.props import IntProperty
-from bpy.types import Context, Event, Object, Operator
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Object
 
 from ..blender import records
 from ..blender.solids import roots
 from ..errors import PrimitivaError
 from ..options import Option
+from ..progress import Steps
+from . import redo
 from .properties import settings_of
 from .runner import RUNNER
-from .status import show_progress, start_watching, stop_watching
+from .stepping import BUSY, Status, SteppedOperator, is_busy
 
 if TYPE_CHECKING:
     from ..jobs.job import Job
 
-Status = set[Any]
+_MODES = ("OBJECT", "EDIT_MESH", "EDIT_POINTCLOUD")
 
 
 def active_object(context: Context) -> Object | None:
@@ -27,115 +30,120 @@ def active_object(context: Context) -> Object | None:
 
 
 def active_source(context: Context) -> Object | None:
-    obj = active_object(context)
+    return _source_of(active_object(context), context)
+
+
+def selected_sources(context: Context) -> list[Object]:
+    """The active one first. If the active object is not selected, the selection is left over from other work."""
+    active = active_object(context)
+    selected = sorted(context.view_layer.objects.selected, key=lambda obj: obj.name) if active.select_get() else []
+    sources = dict.fromkeys(_source_of(obj, context) for obj in (active, *selected))
+    return [source for source in sources if _has_points(source) and not source.hide_viewport]
+
+
+def _source_of(obj: Object | None, context: Context) -> Object | None:
     return obj and (roots.source_of(obj, context.scene) or records.source_of(obj, context.scene))
+
+
+def _has_points(obj: Object | None) -> bool:
+    return obj is not None and (obj.type in ("MESH", "POINTCLOUD") or obj.is_instancer)
 
 
 def obstacle(context: Context) -> str | None:
     """Why no job can start now."""
     source = active_source(context)
-    if RUNNER.job:
-        return "Primitiva is working; press Esc to cancel"
-    if source is None or (source.type not in ("MESH", "POINTCLOUD") and not source.is_instancer):
+    if is_busy():
+        return BUSY
+    if not _has_points(source):
         return "Select a mesh or a point cloud"
-    if context.mode != "OBJECT":
-        return "Switch to Object Mode"
+    if context.mode not in _MODES:
+        return "Switch to Object Mode or Edit Mode"
     return f"{source.name} is disabled in viewports" if source.hide_viewport else None
 
 
-class JobOperator(Operator):
-    """From a script the job runs in place. From the window it runs in the worker, and the window stays live."""
+class JobOperator(SteppedOperator):
+    """From a script the jobs run in place. From the window they run in the worker, and the window stays live."""
 
     bl_options = {"REGISTER", "UNDO"}
     declared: ClassVar[tuple[Option, ...]]
 
-    # Redo needs the object that was active at the click, and the selection can change while a job runs.
-    source_uid: IntProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
+    # Redo needs the objects of the click, and the selection can change while a job runs.
+    source_uids: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
+
+    def sources(self, context: Context) -> list[Object]:
+        """The objects that get a job each. Called once, in the mode that the user is in."""
+        return [active_source(context)]
 
     def job_for(self, source: Object) -> "Job":
-        """Read the source. Changes nothing."""
+        """Read the source, in Object Mode. Changes nothing."""
         raise NotImplementedError
 
-    def build(self, context: Context, source: Object, job: "Job", result: Any) -> None:
-        """Put the result in the scene, all of it or none."""
+    def build(self, context: Context, source: Object, job: "Job", result: Any) -> Steps[None] | None:
+        """Put the result in the scene, all of it or none. Long work comes in steps."""
         raise NotImplementedError
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
-        if reason := obstacle(context):
-            cls.poll_message_set(reason)
-        return reason is None
-
-    def execute(self, context: Context) -> Status:
-        return self._reporting(self._run, context)
+    def obstacle(cls, context: Context) -> str | None:
+        return obstacle(context)
 
     def invoke(self, context: Context, event: Event) -> Status:
         for option in self.declared:
             if not self.properties.is_property_set(option.name):
                 setattr(self, option.name, getattr(settings_of(context), option.name))
-        return self._reporting(self._start, context)
+        return self.start(context)
 
-    def modal(self, context: Context, event: Event) -> Status:
-        if (event.type, event.value) == ("ESC", "PRESS") or RUNNER.worker is None:
-            self.cancel(context)
-            self.report({"INFO"}, "Cancelled")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        if not RUNNER.done:
-            show_progress(context, *RUNNER.worker.progress)
-            return {"PASS_THROUGH"}
-        stop_watching()
-        return self._reporting(self._finish, context)
+    def execute(self, context: Context) -> Status:
+        if self.options.is_repeat_last:
+            self.source_uids = ""
+        if (self.options.is_repeat or self.options.is_repeat_last) and not bpy.app.background:
+            redo.later(self)
+            return {"CANCELLED"}  # Blender then restores the result as it was
+        return super().execute(context)
 
-    def cancel(self, context: Context) -> None:
-        stop_watching()
-        RUNNER.stop()
+    def steps(self, context: Context, live: bool) -> Steps[None]:
+        self.source_uids = self.source_uids or uids_of(self.sources(context))
+        with _in_object_mode(context):
+            jobs = []
+            for source in objects_of(self.source_uids):
+                jobs.append(self.job_for(source))
+                yield None
+            results = yield from RUNNER.results(jobs, in_worker=live)
+            if live:
+                yield from self._require_unchanged(context, jobs)
+            for source, job, result in zip(objects_of(self.source_uids), jobs, results, strict=True):
+                yield from self.build(context, source, job, result) or ()
 
-    def _reporting(self, step: Callable[[Context], Status], context: Context) -> Status:
-        try:
-            return step(context)
-        except PrimitivaError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def _require_unchanged(self, context: Context, jobs: list["Job"]) -> Steps[None]:
+        while context.mode != "OBJECT":
+            yield "Switch to Object Mode to get the result"
+        for source, job in zip(objects_of(self.source_uids), jobs, strict=True):
+            yield None
+            if not job.same_as(self.job_for(source)):
+                raise PrimitivaError(f"{source.name} was changed while Primitiva worked on it; run this again")
+        yield None
 
-    def _run(self, context: Context) -> Status:
-        redoing = self.options.is_repeat
-        source = self._source(context, remembered=redoing)
-        job = self.job_for(source)
-        self.build(context, source, job, RUNNER.run(job, in_worker=redoing and not bpy.app.background))
-        if redoing:  # so that the next click starts from what was chosen in the redo panel
-            for option in self.declared:
-                setattr(settings_of(context), option.name, getattr(self, option.name))
-        return {"FINISHED"}
 
-    def _start(self, context: Context) -> Status:
-        source = self._source(context, remembered=False)
-        job = self.job_for(source)
-        if RUNNER.has_result(job):
-            self.build(context, source, job, RUNNER.run(job))
-            return {"FINISHED"}
-        RUNNER.start(job)
-        start_watching(context)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+def uids_of(objects: list[Object]) -> str:
+    """Unlike the objects themselves, these outlast an undo."""
+    return " ".join(str(obj.session_uid) for obj in objects)
 
-    def _finish(self, context: Context) -> Status:
-        job, result = RUNNER.job, RUNNER.finish()
-        source = self._source(context, remembered=True)
-        if context.mode != "OBJECT":
-            raise PrimitivaError("The result is ready: switch to Object Mode and run this again")
-        if job is None or not job.same_as(self.job_for(source)):
-            raise PrimitivaError(f"{source.name} was changed while Primitiva worked on it; run this again")
-        self.build(context, source, job, result)
-        return {"FINISHED"}
 
-    def _source(self, context: Context, remembered: bool) -> Object:
-        if remembered:
-            source = next((obj for obj in context.view_layer.objects if obj.session_uid == self.source_uid), None)
-        else:
-            source = active_source(context)
-        if source is None:
-            raise PrimitivaError("The object that Primitiva worked on is no longer in the scene")
-        self.source_uid = source.session_uid
-        return source
+def objects_of(uids: str) -> list[Object]:
+    present = {str(obj.session_uid): obj for obj in bpy.context.view_layer.objects if obj}
+    if not present.keys() >= set(uids.split()):
+        raise PrimitivaError("The object that Primitiva worked on is no longer in the scene")
+    return [present[uid] for uid in uids.split()]
+
+
+@contextmanager
+def _in_object_mode(context: Context) -> Iterator[None]:
+    """Edit Mode keeps its geometry apart, and cannot undo new objects. It returns only if nothing comes of the work."""
+    edited = context.edit_object and context.edit_object.session_uid
+    if edited:
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    except BaseException:
+        if edited and (active := context.active_object) and active.session_uid == edited:
+            bpy.ops.object.mode_set(mode="EDIT")
+        raise

@@ -1,6 +1,8 @@
-"""Where the operators' jobs run, and the last result, which redo reuses."""
+"""Where the operators' jobs run, and the last results, which redo reuses."""
 
 from typing import TYPE_CHECKING, Any
+
+from ..progress import Steps
 
 if TYPE_CHECKING:
     from ..jobs.job import Job
@@ -13,27 +15,41 @@ class Runner:
     def __init__(self) -> None:
         self.worker: Worker | None = None
         self.job: Job | None = None  # the one that the worker is doing
-        self._last: tuple[Job, Any] | None = None
-
-    @property
-    def done(self) -> bool:
-        return self.worker is None or self.worker.done
+        self.share = 0.0  # of the jobs that were asked for together
+        self._last: list[tuple[Job, Any]] = []
 
     def has_result(self, job: "Job") -> bool:
-        return self._last is not None and self._last[0].same_as(job)
+        return any(done.same_as(job) for done, _ in self._last)
 
-    def run(self, job: "Job", in_worker: bool = False) -> Any:
-        """Wait for a job's result."""
-        if self._last and self.has_result(job):
-            return self._last[1]
-        if in_worker:
-            self.start(job)
-            return self.finish()
-        self._last = job, job.run()
-        return self._last[1]
+    def results(self, jobs: list["Job"], in_worker: bool) -> Steps[list[Any]]:
+        """Those of the last call are reused, so the jobs must do nothing but return them."""
+        earlier, self._last = self._last, []
+        try:
+            for number, job in enumerate(jobs):
+                known = [result for done, result in earlier if done.same_as(job)]
+                result = known[0] if known else (yield from self.result(job, in_worker, number, len(jobs)))
+                self._last.append((job, result))
+        finally:
+            self._last = self._last or earlier
+        return [result for _, result in self._last]
 
-    def start(self, job: "Job") -> None:
-        """Hand a job to the worker. `finish` or `stop` must follow."""
+    def result(self, job: "Job", in_worker: bool, number: int = 0, count: int = 1) -> Steps[Any]:
+        """Yields the job's stage while the worker is at it. To cancel is to end the worker."""
+        if not in_worker:
+            return job.run()
+        worker = self.start(job)
+        try:
+            while not worker.done:
+                share, stage = worker.progress
+                self.share = (number + share) / count
+                yield stage if count == 1 else f"{stage} ({number + 1} of {count})"
+        except GeneratorExit:
+            self.stop()
+            raise
+        self.job = None
+        return worker.result()
+
+    def start(self, job: "Job") -> "Worker":
         from ..jobs.worker import Worker
 
         if self.worker is None or not self.worker.alive:
@@ -45,14 +61,7 @@ class Runner:
             self.stop()
             raise
         self.job = job
-
-    def finish(self) -> Any:
-        """The result of the job that was started."""
-        assert self.worker is not None
-        assert self.job is not None
-        job, self.job = self.job, None
-        self._last = job, self.worker.result()
-        return self._last[1]
+        return self.worker
 
     def stop(self) -> None:
         """End the worker, and with it any job."""
@@ -61,8 +70,8 @@ class Runner:
         self.worker = self.job = None
 
     def forget(self) -> None:
-        """Free the last job's arrays."""
-        self._last = None
+        """Free the last jobs' arrays."""
+        self._last = []
 
 
 RUNNER = Runner()

@@ -10,8 +10,9 @@ from ..blender import records, viewport
 from ..blender.solids import roots
 from ..errors import PrimitivaError
 from ..options import SOLID
-from .job_operator import JobOperator, Status, active_object, active_source
+from .job_operator import JobOperator, active_object, active_source
 from .properties import option_values, with_options
+from .stepping import Status
 
 if TYPE_CHECKING:
     from ..jobs.job import Job

@@ -5,53 +5,43 @@ from typing import ClassVar
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Operator
+from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper
 
 from ..errors import PrimitivaError
-from .job_operator import Status
+from ..progress import Steps
 from .runner import RUNNER
 from .solid import active_solid
+from .stepping import Status, SteppedOperator
 
 
-class _SolidExport(Operator, ExportHelper):
+class _SolidExport(ExportHelper, SteppedOperator):
     suffixes: ClassVar[tuple[str, ...]]
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        if RUNNER.job:
-            return "Primitiva is working; press Esc to cancel"
-        return None if active_solid(context) else "Make a solid first, and select it or its source"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if reason := cls.obstacle(context):
-            cls.poll_message_set(reason)
-        return reason is None
+        missing = None if active_solid(context) else "Make a solid first, and select it or its source"
+        return super().obstacle(context) or missing
 
     def planes(self) -> list[str]:
         return []
 
     def execute(self, context: Context) -> Status:
+        return self.start(context) if self.options.is_invoke else super().execute(context)
+
+    def steps(self, context: Context, live: bool) -> Steps[None]:
         from ..blender.solids.stored import read_solid
         from ..jobs.job import Job
 
         path = bpy.path.abspath(self.filepath)
         if Path(path).suffix.lower() not in self.suffixes:
             path += self.suffixes[0]
-        try:
-            solid = read_solid(active_solid(context))
-            job = Job("operators.work", "write_solid", {"solid": solid, "path": path, "planes": self.planes()})
-            if not bpy.app.background:  # so that a crash in a CAD library cannot take unsaved work with it
-                RUNNER.start(job)
-            warnings = RUNNER.finish() if RUNNER.job else job.run()
-        except PrimitivaError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        solid = read_solid(active_solid(context))
+        job = Job("operators.work", "write_solid", {"solid": solid, "path": path, "planes": self.planes()})
+        warnings = yield from RUNNER.result(job, in_worker=live)
         self.report({"INFO"}, f"Wrote {path}")
         for warning in warnings:
             self.report({"WARNING"}, warning)
-        return {"FINISHED"}
 
 
 class PRIMITIVA_OT_export_step(_SolidExport):

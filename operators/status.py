@@ -1,4 +1,4 @@
-"""Watching a job from the window: the timer that wakes its operator, and its progress in the status bar."""
+"""Watching work from the window: the timer that wakes its operator, and its progress in the status bar."""
 
 from contextlib import ExitStack
 from typing import Any
@@ -6,19 +6,33 @@ from typing import Any
 import bpy
 from bpy.types import Context
 
-_TICK_SECONDS = 0.05
+from ..progress import Steps
 
-_watch = ExitStack()  # not the operator's, which is dropped without notice if the extension is disabled
-
-
-def start_watching(context: Context) -> None:
-    manager = context.window_manager
-    _watch.callback(manager.event_timer_remove, manager.event_timer_add(_TICK_SECONDS, window=context.window))
-    _watch.callback(_restore_interface)
+_TICK_SECONDS = 0.02
 
 
-def stop_watching() -> None:
-    _watch.close()
+class Watch:
+    """The work under way. An operator cannot own it, as that is dropped without notice if the extension is disabled."""
+
+    def __init__(self) -> None:
+        self.steps: Steps[None] | None = None
+        self._endings = ExitStack()
+
+    def start(self, context: Context, steps: Steps[None]) -> None:
+        self.steps, manager = steps, context.window_manager
+        self._endings.callback(
+            manager.event_timer_remove, manager.event_timer_add(_TICK_SECONDS, window=context.window)
+        )
+        self._endings.callback(_restore_interface)
+        self._endings.callback(steps.close)
+
+    def stop(self) -> None:
+        """Cancel whatever is left of the work."""
+        self.steps = None
+        self._endings.close()
+
+
+WATCH = Watch()
 
 
 def show_progress(context: Context, share: float, stage: str) -> None:

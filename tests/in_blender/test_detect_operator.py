@@ -136,6 +136,6 @@ def test_a_disabled_button_gives_its_reason():
     with pytest.raises(RuntimeError, match="Select a mesh or a point cloud"):
         bpy.ops.primitiva.detect()
     add_cube()
-    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.object.mode_set(mode="SCULPT")
     with pytest.raises(RuntimeError, match="Switch to Object Mode"):
         bpy.ops.primitiva.detect()

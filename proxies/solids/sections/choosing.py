@@ -1,6 +1,5 @@
 """The plane that a draughtsman would choose: through the most faces, and square to each or along its axis."""
 
-
 import numpy as np
 
 from ....detectors.arrays import Floats
