@@ -20,6 +20,7 @@ _HOMES = {
     "register": ".registration",
     "section": ".commands.section",
     "replay": ".commands.replay",
+    "regularize": ".commands.regularize",
     "solid": ".commands.solid",
     "unregister": ".registration",
     "write": ".commands.writing",

@@ -17,9 +17,10 @@ from .detectors.model import Model, arrays_path
 from .errors import PrimitivaError
 from .files import replacing
 from .formats import arrays, readers, step
+from .formats.axes import upright
 from .formats.capture import Capture
 from .options import COMMON, DETECT, METRES, resolve
-from .progress import Progress, silent
+from .progress import Progress, part_of, silent
 
 AnyPath = str | os.PathLike[str]
 
@@ -65,10 +66,9 @@ def detect(
     the stage, and may raise to cancel. The options are those of `options.DETECT` and `options.COMMON`.
     """
     settings = resolve(DETECT + COMMON, options)
+    settings["regularize"] = any(settings[name] for name in ("regularize", "locks", "round_to"))
     capture = checked_capture(source, faces, normals, settings)
     from .detectors import pipeline
-    from .detectors.assemblies.finding import assembled
-    from .detectors.relations.regularizing import regularized, related
 
     model = pipeline.detect(
         capture.points,
@@ -78,16 +78,32 @@ def detect(
         settings | {"up": capture.up},
         progress or silent,
     )
-    model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=_recorded(settings))
+    model = replace(model, units=capture.units, up=capture.up, crs=capture.crs, options=recorded(settings))
     model.tree = unbuilt_tree(model, capture.points, capture.faces)
     model = model.at(settings["count"]) if settings["count"] else model
+    return with_structure(model, capture, settings, part_of(progress or silent, 1, 1))
+
+
+def with_structure(
+    model: Model, capture: Capture, settings: dict[str, Any], progress: Progress, relations: Any = None
+) -> Model:
+    """The model with its relations and groups; regularized and aligned, if the settings say so."""
+    from .detectors.assemblies.finding import assembled
+    from .detectors.pipeline import reporting
+    from .detectors.relations import alignment, finding
+
     is_mesh = capture.faces is not None
-    if settings["regularize"]:
-        model = regularized(model, capture.points, capture.faces, settings)
-    else:
-        model = related(model, is_mesh, settings["threads"])
-    is_sided = is_mesh or capture.normals is not None or capture.viewpoint is not None
-    return assembled(model, is_mesh, is_sided, settings["threads"])
+    with reporting(settings["threads"], progress) as reporter:
+        if settings["regularize"]:
+            from .detectors.relations.regularizing import regularized
+
+            model = regularized(model, capture.points, capture.faces, relations, settings, reporter)
+        else:
+            model = finding.related(model, is_mesh)
+        if settings["align"]:
+            model = alignment.aligned(model, is_mesh, upright(model.up))
+        is_sided = is_mesh or capture.normals is not None or capture.viewpoint is not None
+        return assembled(model, is_mesh, is_sided, settings["threads"])
 
 
 def checked_capture(
@@ -173,7 +189,7 @@ def _framed(capture: Capture, settings: dict[str, Any]) -> Capture:
     return replace(capture, units=METRES.get(settings["units"], capture.units), up=settings["up"] or capture.up)
 
 
-def _recorded(settings: dict[str, Any]) -> dict[str, Any]:
+def recorded(settings: dict[str, Any]) -> dict[str, Any]:
     """The options as JSON has them. The thread count changes no result, so it must change no file either."""
     plain = {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
     del plain["threads"]

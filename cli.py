@@ -136,7 +136,7 @@ def _labels_path(word: str) -> Path:
 
 
 def flag(option: Option) -> str:
-    return f"--{option.name.replace('_', '-')}"
+    return "--lock" if option.unit == "lock" else f"--{option.name.replace('_', '-')}"
 
 
 def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
@@ -149,7 +149,8 @@ def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
         flag(option),
         action=_SetOption,
         const=option,
-        nargs="+" if option.many else None,
+        dest=option.name,
+        nargs=1 if option.unit == "lock" else "+" if option.many else None,
         type=option.type,
         metavar=(option.unit or (option.name if option.choices else "n")).upper(),
         help=f"{option.help}{choices}{default}".replace("%", "%%"),

@@ -20,12 +20,14 @@ AXES = ("x", "y", "z", "-x", "-y", "-z")
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
 _TERM = re.compile(rf"([+-]?)({_NUMBER})?([xyz])")
 _PLANE = re.compile(rf"(?P<terms>(?:{_TERM.pattern})(?:(?=[+-]){_TERM.pattern}){{0,2}})(?:=(?P<level>[+-]?{_NUMBER}))?")
-_LONGEST_PLANE = 150  # characters
+_LOCK = re.compile(rf"(?P<first>\d+)(?:-(?P<other>\d+))?\.(?P<name>\w+)=(?P<value>{_NUMBER})")
+_SIZES, _BETWEEN_TWO = ("radius", "diameter", "major_radius", "minor_radius", "half_angle"), ("distance", "angle")
+_LONGEST_TEXT = 150  # characters
 
 
 def plane_terms(text: Any) -> tuple[list[float] | None, float | None]:
     """The factors of x, y and z in an equation such as "x+2y=4", and its right side. None is to be chosen."""
-    word = "".join(text.lower().split()) if isinstance(text, str) and len(text) < _LONGEST_PLANE else ""
+    word = "".join(text.lower().split()) if isinstance(text, str) and len(text) < _LONGEST_TEXT else ""
     if word == "auto":
         return None, None
     factors, equation = [0.0] * 3, _PLANE.fullmatch(word)
@@ -34,6 +36,17 @@ def plane_terms(text: Any) -> tuple[list[float] | None, float | None]:
     if not equation or not any(factors):
         raise PrimitivaError(f"A plane is written like z=12.5, x+2y=4, z or auto, not {text!r:.60}")
     return factors, float(equation["level"]) if equation["level"] else None
+
+
+def parsed_lock(text: Any) -> tuple[tuple[int, ...], str, float]:
+    """The primitives, the dimension and the value in "3.radius=5" or "0-4.distance=12"."""
+    lock = _LOCK.fullmatch(text.lower()) if isinstance(text, str) and len(text) < _LONGEST_TEXT else None
+    if not lock or lock["name"] not in (_BETWEEN_TWO if lock["other"] else _SIZES) or not float(lock["value"]):
+        raise PrimitivaError(
+            f"A lock is like 3.radius=5 ({', '.join(_SIZES)}) or 0-4.distance=12 ({', '.join(_BETWEEN_TWO)}), "
+            f"with a value above 0, not {text!r:.60}"
+        )
+    return tuple(sorted(int(one) for one in lock.group("first", "other") if one)), lock["name"], float(lock["value"])
 
 
 def _is_finite(number: Any) -> bool:
@@ -62,6 +75,8 @@ class Option:
             return self._checked_switch(value)
         if self.unit == "plane":
             return self._checked_planes(value)
+        if self.unit == "lock":
+            return self._checked_locks(value)
         if self.many:
             return self._checked_set(value)
         return self._checked_choice(value) if self.choices else self._checked_number(value)
@@ -76,6 +91,18 @@ class Option:
         for plane in planes:
             plane_terms(plane)
         return planes
+
+    def _checked_locks(self, value: Any) -> tuple[str, ...] | None:
+        """From a mapping of names to values, a list of locks, or one text with commas or spaces between them."""
+        if isinstance(value, Mapping):
+            value = [f"{name}={number}" for name, number in value.items()]
+        locks: list[Any] = []
+        for one in value if isinstance(value, Iterable) and not isinstance(value, str) else [value]:
+            words = isinstance(one, str) and "=".join(map(str.strip, one.split("="))).replace(",", " ")
+            locks += [one] if words is False else words.split()
+        for lock in locks:
+            parsed_lock(lock)
+        return tuple(locks) or None
 
     def _checked_set(self, value: Any) -> tuple[str, ...]:
         several = isinstance(value, Iterable) and not isinstance(value, str)
@@ -105,6 +132,26 @@ COMMON = (
     Option("units", str, None, "Name the unit of the input's coordinates", choices=tuple(METRES)),
     Option("up", str, None, "Name the axis of the input that points up", choices=AXES),
     Option("threads", int, None, "Use at most this many threads; the result is the same for any number", minimum=1),
+)
+
+REGULARIZE = (
+    Option(
+        "locks",
+        str,
+        None,
+        "Regularize with these dimensions fixed, such as 3.radius=5, 0-4.distance=12 or 1-2.angle=87",
+        unit="lock",
+        many=True,
+    ),
+    Option(
+        "round_to",
+        float,
+        None,
+        "Regularize, and snap lengths to near multiples of this, and angles to degrees; 0 or unset snaps none",
+        unit="length",
+        minimum=0,
+    ),
+    Option("align", bool, False, "Stand the result on its main plane, square to the world's axes"),
 )
 
 DETECT = (
@@ -139,6 +186,7 @@ DETECT = (
     ),
     Option("manhattan", bool, False, "Keep planes to three perpendicular directions, with the method normals"),
     Option("regularize", bool, False, "Refit all primitives together, so that their relations hold exactly"),
+    *REGULARIZE,
     Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
 )
 

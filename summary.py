@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 from rich.box import SIMPLE_HEAD
@@ -83,9 +84,28 @@ def _figures(model: Model, labelled: str) -> Table:
         "Units": _unit_name(model.units),
         "Up": model.up or "not stated (set it with --up)",
     }
+    if model.relations:
+        relations = Counter(one["kind"].replace("_", " ") for one in model.relations)
+        exact = " (exact)" if model.options.get("regularize") else ""
+        rows["Relations"] = ", ".join(f"{kind} {count:,}" for kind, count in relations.most_common()) + exact
+    if model.dimensions:
+        rows |= _dimension_figures(model.dimensions)
+    if model.alignment:
+        rows["Aligned"] = "on its main plane, in objects and exports"
     if model.crs:
         rows["CRS"] = printable(model.crs)
     return _grid(rows)
+
+
+def _dimension_figures(dimensions: list[dict[str, Any]]) -> dict[str, str]:
+    forms = ("flatness", "cylindricity")
+    marks = Counter(one["status"] for one in dimensions if one["kind"] not in forms)
+    rows = {"Dimensions": ", ".join(f"{mark} {count:,}" for mark, count in marks.most_common()) or "none"}
+    for form in forms:
+        if entries := [one for one in dimensions if one["kind"] == form]:
+            worst = max(entries, key=lambda one: one["value"])
+            rows[form.title()] = f"{worst['value']:.3g} at worst (label {worst['members'][0]})"
+    return rows
 
 
 def _grid(rows: dict[str, str]) -> Table:

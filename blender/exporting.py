@@ -34,7 +34,8 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
         if suffix == ".png":
             write_preview(model, capture, _patches(root, model), Path(path))
         elif suffix in mesh_files.WRITERS:
-            mesh_files.write(_patches(root, model), model.up, Path(path))
+            patches = [patch._replace(points=model.aligned(patch.points)) for patch in _patches(root, model)]
+            mesh_files.write(patches, model.up, Path(path))
         elif suffix == ".blend":
             bpy.context.view_layer.objects.active = records.value(root, "copy") or root
             viewport.show_colors(root, bpy.data.screens)
@@ -85,7 +86,7 @@ def _frame_views(objects: list[Object]) -> None:
 
 def _keep_only_origin(root: Object) -> None:
     """Exporters write custom properties. Of ours, only a far origin means anything outside Blender."""
-    origin = origin_of(root)
+    origin = origin_of(root) * (not records.summary(root).get("alignment"))
     for block in (*bpy.data.objects, *bpy.data.materials):
         del block[records.KEY]
     if origin.any():

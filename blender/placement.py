@@ -33,8 +33,9 @@ def origin_of(root: Object) -> NDArray[np.float64]:
 
 
 def place_root(root: Object, model: Model, scene: Scene, over_source: bool) -> None:
-    """Far data comes to Blender's origin, unless it has to lie over a source that is in the scene."""
+    """Far data comes to Blender's origin, unless it has to lie over a source that is in the scene, or is aligned."""
     scale = model.units / (scene_units(scene) or 1.0) if model.units else 1.0
     axes = upright(model.up)
-    set_frame(root, origin_of(root) @ axes * scale if over_source else np.zeros(3), axes)
+    place = model.aligned(origin_of(root)) @ axes * scale if over_source or model.alignment else np.zeros(3)
+    set_frame(root, place, model.transform[:3, :3].T @ axes)
     root.scale = (scale, scale, scale)

@@ -54,7 +54,7 @@ def solid(
 
 
 def _write_mesh(solid: Solid, path: Path) -> None:
-    patch = mesh_files.Patch("Solid", solid.vertices, solid.triangles, _GREY, solid.polygons)
+    patch = mesh_files.Patch("Solid", solid.model.aligned(solid.vertices), solid.triangles, _GREY, solid.polygons)
     with replacing(path) as scratch:
         mesh_files.write([patch], solid.model.up, scratch)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import PrimitivaError
 from ..files import replacing
@@ -115,6 +115,18 @@ class Model:
     relations: list[dict[str, Any]] = field(default_factory=list)
     groups: list[dict[str, Any]] = field(default_factory=list)
     tree: MergeTree | None = field(default=None, repr=False, compare=False)  # shared by all levels of a detection
+    dimensions: list[dict[str, Any]] = field(default_factory=list)  # of a regularized model
+    alignment: list[list[float]] | None = None  # a rigid 4 x 4 transform, which objects and exports apply
+
+    @property
+    def transform(self) -> NDArray[np.float64]:
+        """The alignment as a matrix for column vectors; the identity if there is none."""
+        return np.eye(4) if self.alignment is None else np.array(self.alignment, np.float64)
+
+    def aligned(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Where the alignment takes points of the input. Their units and their up axis stay."""
+        matrix = self.transform
+        return np.asarray(points, np.float64) @ matrix[:3, :3].T + matrix[:3, 3]
 
     def at(self, count: int) -> "Model":
         """The same detection as `count` primitives, or as all that were found if they are fewer."""

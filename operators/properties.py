@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
@@ -52,6 +52,10 @@ def _property(option: Option, flags: set[Any]) -> Any:
         if option.many:
             return EnumProperty(items=items, default=set(option.default), **common | {"options": {*flags, "ENUM_FLAG"}})
         return EnumProperty(items=items, default=option.default, **common)
+    return StringProperty(**common) if option.type is str else _number_property(option, common)
+
+
+def _number_property(option: Option, common: dict[str, Any]) -> Any:
     numbers = {"default": option.default or 0, "min": option.minimum, "max": option.maximum}
     numbers = {name: number for name, number in numbers.items() if number is not None}
     if option.type is int:

@@ -28,8 +28,8 @@ def _section(title: str, options: tuple[Option, ...]) -> str:
 def _takes(option: Option) -> str:
     if option.type is bool:
         return "`True` or `False`; the flag takes no value"
-    if option.unit == "plane":
-        return "One or more planes"
+    if option.unit in ("plane", "lock"):
+        return f"One or more {option.unit}s"
     if option.choices:
         return ("Any of " if option.many else "One of ") + ", ".join(f"`{choice}`" for choice in option.choices)
     kind = option.unit or ("whole number" if option.type is int else "number")

@@ -33,6 +33,7 @@ def model_at(model: Model, tree: MergeTree, count: int) -> Model:
         labels=places[tree.labels],
         options=model.options | {"count": count},
         relations=surviving(model.relations, kept),
+        dimensions=surviving(model.dimensions, kept),
         groups=without_lost_parents(surviving(model.groups, kept)),
     )
 

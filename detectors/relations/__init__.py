@@ -1,1 +1,1 @@
-"""What holds between primitives."""
+"""What holds between primitives: `finding` reports it, and `regularizing` makes it exact."""

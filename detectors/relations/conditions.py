@@ -66,6 +66,23 @@ def tangent(fits: Fits, a: int, b: int) -> list[Row]:
     return between(_TANGENT.get(kinds, ()), a, b) + (on_axis(b, a) if kinds == (SPHERE, TORUS) else [])
 
 
+def in_row(kind: int, members: list[int]) -> list[Row]:
+    """That each of these parallel shapes lies midway between its neighbours."""
+    codes = (m.LEVEL,) if kind == PLANE else (*_ON_AXIS, m.LEVEL) if kind == SPHERE else _ON_AXIS
+    trios = zip(members[1:], members, members[2:], strict=False)
+    aligned = [row for one in members[1:] if kind != SPHERE for row in between(_PARALLEL, members[0], one)]
+    return aligned + [(code + m.MIDWAY, *trio) for trio in trios for code in codes]
+
+
+def in_ring(members: list[int], hub: int) -> list[Row]:
+    """That these axes are equally far from their neighbours, and from the axis whose index is `hub`."""
+    rows = [row for one in members for row in between(_PARALLEL, hub, one)]
+    for place in range(1, len(members)):
+        before, one, after = members[place - 1], members[place], members[(place + 1) % len(members)]
+        rows += [(m.UNEVENNESS, before, hub, one), (m.UNEVENNESS, before, one, after)]
+    return rows
+
+
 def mirrored(shapes: Floats, kind: int, a: int, b: int, mirror: int, normal: Floats) -> list[Row]:
     """That b is the image of a, in the plane whose index is `mirror`."""
     if a != b:

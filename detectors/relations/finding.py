@@ -1,16 +1,18 @@
 """The relations that a model's fits support: near enough to be true, and too near to be an accident."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..model import Model
 from ..shapes.shape import CONE, PLANE, SPHERE, TORUS
 from . import conditions, contact
 from .classes import SIGMAS, classify, listed
 from .conditions import AXIAL, CENTERED, DIRECTED, TUBULAR
-from .fits import AXIS, FORM, FORM_CHANGE, GROWTH, ORIGIN, SHIFT, TILT, Fits
-from .measures import measured, nudged, whitened
+from .fits import AXIS, FORM, FORM_CHANGE, GROWTH, ORIGIN, SHIFT, TILT, Fits, fits_of
+from .measures import deviations, measured, nudged
 
 Relation = dict[str, Any]
 
@@ -18,6 +20,11 @@ _WIDEST_ANGLE = np.radians(2.0)  # no right angle is further off than this, howe
 _MOST_CHANCE = 0.02  # that a direction is at a right angle, by accident, to any of those that it does not touch
 _MOST_TANGENT_ERROR = 0.1  # of the smaller radius
 _BLOCK = 256  # directions that are compared with all others at once
+
+
+def related(model: Model, is_mesh: bool) -> Model:
+    """The model with the relations that its fits support. Nothing moves."""
+    return replace(model, relations=find(fits_of(model, is_mesh))) if len(model.primitives) > 1 else model
 
 
 def find(fits: Fits) -> list[Relation]:
@@ -39,12 +46,15 @@ def equivalences(fits: Fits) -> dict[str, Ints]:
     levels = (origins * directions).sum(axis=1)
     feet, slopes = origins - levels[:, None] * directions, fits.shapes[:, FORM]
     tube_errors = np.where(fits.kinds == TORUS, fits.errors(FORM_CHANGE), fits.errors(GROWTH))
+    is_ball = (fits.kinds == SPHERE).astype(np.int32)  # a ball that ends a tube is tangent to it, which says as much
     return {
         "parallel": parallel,
         "coplanar": classify(fits.of_kinds(PLANE), levels, shifts, span=2, families=parallel, levers=levers),
         "coaxial": classify(fits.of_kinds(*AXIAL), feet, shifts, span=1, freedom=2, families=parallel, levers=levers),
         "concentric": classify(fits.of_kinds(*CENTERED), origins, shifts, span=0.5, freedom=3),
-        "equal_radius": classify(fits.of_kinds(*TUBULAR), fits.tubes, tube_errors, span=4 * fits.tubes + 1e-30),
+        "equal_radius": classify(
+            fits.of_kinds(*TUBULAR), fits.tubes, tube_errors, span=2 * fits.tubes + 1e-30, families=is_ball
+        ),
         "equal_angle": classify(
             fits.of_kinds(CONE), np.arctan(slopes), fits.errors(FORM_CHANGE) / (1 + slopes**2), span=1.5
         ),
@@ -98,7 +108,7 @@ def supported(fits: Fits, variants: Floats, candidates: list[list[Any]], pairs: 
     counts = np.array([len(rows) for rows in candidates], int)
     owners = np.repeat(np.arange(len(counts)), counts)
     values, slopes = measured(variants, rows)
-    errors = np.sqrt(np.square(whitened(slopes, rows, fits.roots)).sum(axis=(1, 2)))
+    errors = deviations(slopes, rows, fits.roots)
     radii = np.where(fits.kinds == PLANE, np.inf, fits.tubes)[np.reshape(pairs, (-1, 2)).astype(int)].min(axis=1)
     is_length = np.abs(slopes[:, :, SHIFT]).max(axis=(1, 2), initial=0) > 0
     widest = np.where(is_length, _MOST_TANGENT_ERROR * radii[owners], 3 * _WIDEST_ANGLE)

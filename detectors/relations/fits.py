@@ -25,7 +25,7 @@ GRID = np.linspace(0, 1, 9)  # where a patch is sampled, along each of its coord
 _TRAPEZOID = np.convolve(np.ones(len(GRID) - 1), [0.5, 0.5]) / (len(GRID) - 1)
 _FREE = np.array(FREE)
 _BIAS = 0.04  # of a fit's scatter: what edges and uneven noise add to its error, however many points it has
-_ROUNDING = 2e-7, 1e-5  # of the model's size: scatter in this range is rounding, which does not average out
+ROUNDING_RANGE = 2e-7, 1e-5  # of the model's size: scatter in this range is rounding, which does not average out
 
 
 @dataclass
@@ -36,8 +36,10 @@ class Fits:
     shapes: Floats  # a row for each; its origin, axis and side are the frame of its extent
     bounds: Floats  # (n, 2, 2): the ranges of u and v
     grids: Floats  # (n, 3, m): points all over those ranges, in the shape's own frame
+    middles: Floats  # the centroids of the grids
     areas: Floats
     scatters: Floats  # the RMS errors
+    stated: Floats  # what the standard errors alone say of the doubts
     doubts: Floats  # how far each surface may be from the true one, as an RMS distance
     roots: Floats  # (n, STEP_SIZE, STEP_SIZE): the columns are independent steps of one standard deviation
     gaps: Floats  # how far from its extent a surface may still go on
@@ -86,19 +88,21 @@ def fits_of(model: Model, is_mesh: bool) -> Fits:
     shapes[:, [0, 1, 2, RADIUS, DEPTH]] /= size
     shapes[kinds != CONE, FORM] /= size
     areas = weights.sum(axis=1)
-    roots = _unit_roots(shapes, kinds, places / size, weights / areas[:, None])
+    places, weights = places / size, weights / areas[:, None]
+    roots, middles = _unit_roots(shapes, kinds, places, weights), (places @ weights[:, :, None])[:, :, 0]
 
     scatters, tolerances, supports, errors = np.array([_figures(one) for one in model.primitives]).T
     scatters, areas, is_ball = scatters / size, areas / size**2, (kinds == SPHERE) | (kinds == ELLIPSOID)
     variances = np.square(roots).sum(axis=2)
     spreads = np.where(is_ball, variances[:, SHIFT].sum(axis=1) * size**2, variances[:, TILT].sum(axis=1))
-    doubts = np.hypot(errors / np.sqrt(spreads), np.maximum(_BIAS * scatters, scatters.clip(*_ROUNDING)))
+    stated = errors / np.sqrt(spreads)
+    doubts = np.hypot(stated, np.maximum(_BIAS * scatters, scatters.clip(*ROUNDING_RANGE)))
     gaps = 3 * np.minimum(np.sqrt(areas / supports.clip(1)), 3 * model.spacing / size or np.inf)
     if is_mesh:  # whose faces meet, however large they are
         gaps = np.minimum(gaps, 30 * scatters + 1e-3)
     roots *= doubts[:, None, None]
-    placement = Placement(*middle.tolist(), size)
-    return Fits(placement, shapes, bounds, grids / size, areas, scatters, doubts, roots, gaps + tolerances / size)
+    placement, gaps = Placement._make([*middle.tolist(), size]), gaps + tolerances / size
+    return Fits(placement, shapes, bounds, grids / size, middles, areas, scatters, stated, doubts, roots, gaps)
 
 
 def _row(primitive: Primitive) -> list[float]:
@@ -149,8 +153,14 @@ def _unit_roots(shapes: Floats, kinds: Ints, places: Floats, weights: Floats) ->
     """Independent steps that each move a patch by an RMS distance of 1."""
     samples = np.zeros((len(shapes), ROWS, weights.shape[1]))
     samples[:, :3], samples[:, PRECISION] = places, np.sqrt(weights)
-    stiffness, free = np.zeros((len(shapes), STEP_SIZE, STEP_SIZE)), _FREE[kinds]
+    stiffness = np.zeros((len(shapes), STEP_SIZE, STEP_SIZE))
     _fill_stiffness(shapes, samples, np.zeros(weights.shape[1]), stiffness)
+    return inverse_roots(stiffness, kinds)
+
+
+def inverse_roots(stiffness: Floats, kinds: Ints) -> Floats:
+    """For each set of normal equations, independent steps that each add 1 to its sum of squares."""
+    stiffness, free = stiffness.copy(), _FREE[kinds]
     diagonals = np.einsum("nii->ni", stiffness)
     diagonals += 1e-12 * diagonals + 1e-14 + (1 - free)
     return np.linalg.inv(np.linalg.cholesky(stiffness)).transpose(0, 2, 1) * free[:, :, None]

@@ -4,15 +4,26 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
+from ..arrays import Floats
+from ..shapes.shape import CYLINDER
+from ..working import Placement
 from . import conditions
+from .aids import Aid, fitted_aid, rough_aid
 from .conditions import CLASSES
 from .finding import Relation
-from .fits import Fits
+from .fits import AXIS, ORIGIN, Fits
 from .measures import COSINE, Row
+from .mirrors import mirror_of
 
 # Where links conflict, those of a later rank give way.
-LOCKED, GIVEN, DIRECTION, PLACE, SIZE, LAYOUT, ROUNDED = range(7)
-_RANKS = {"parallel": DIRECTION, "orthogonal": DIRECTION, "equal_radius": SIZE, "equal_angle": SIZE}
+LOCKED, DIRECTION, PLACE, SIZE, LAYOUT, ROUNDED = range(6)
+_RANKS = {
+    **dict.fromkeys(("parallel", "orthogonal"), DIRECTION),
+    **dict.fromkeys(("equal_radius", "equal_angle"), SIZE),
+    **dict.fromkeys(("equal_spacing", "mirror"), LAYOUT),
+}
 
 
 @dataclass(eq=False)
@@ -22,25 +33,55 @@ class Link:
     rows: list[Row]
     target: float = 0.0  # the value of each row
     relation: Any = None  # that it is a part of
+    aid: int | None = None  # the index of its mirror or hub
 
 
-def links_of(relation: Relation, fits: Fits, is_given: bool) -> list[Link]:
-    kind, (first, *others) = relation["kind"], relation["members"]
-    rank = GIVEN if is_given else _RANKS.get(kind, PLACE)
-    if kind in CLASSES:
-        codes = CLASSES[kind][1]
-        return [Link(rank, [first, one], conditions.between(codes, first, one), 0.0, relation) for one in others]
+def links_of(relations: list[Relation], fits: Fits) -> tuple[list[Link], list[Aid]]:
+    """The links, and the aids, whose indices follow those of the fits."""
+    links: list[Link] = []
+    aids: list[Aid] = []
+    for relation in relations:
+        kind, members = relation["kind"], relation["members"]
+        rank, index = _RANKS.get(kind, PLACE), len(fits.shapes) + len(aids)
+        if kind in CLASSES:
+            pairs = ([members[0], one] for one in members[1:])
+            links += [Link(rank, pair, conditions.between(CLASSES[kind][1], *pair), 0.0, relation) for pair in pairs]
+        elif kind == "mirror" or relation.get("layout") == "circle":
+            aid, rows = _aided_rows(relation, fits, index)
+            links.append(Link(rank, members, rows, 0.0, relation, index))
+            aids.append(aid)
+        else:
+            links.append(Link(rank, members, _rows(kind, members, fits), 0.0, relation))
+    return links, aids
+
+
+def _rows(kind: str, members: list[int], fits: Fits) -> list[Row]:
+    if kind == "equal_spacing":
+        return conditions.in_row(fits.kinds[members[0]], members)
     if kind == "orthogonal":
-        rows = conditions.between((COSINE,), first, *others)
-    else:
-        rows = conditions.tangent(fits, first, *others) if kind == "tangent" else conditions.on_axis(first, *others)
-    return [Link(rank, relation["members"], rows, 0.0, relation)]
+        return conditions.between((COSINE,), *members)
+    return conditions.tangent(fits, *members) if kind == "tangent" else conditions.on_axis(*members)
 
 
-def relations_of(links: list[Link]) -> list[Relation]:
-    """What is left of the relations, whose links are still in their order."""
-    parts = (list(own) for _, own in groupby((one for one in links if one.relation), lambda one: id(one.relation)))
-    return [
-        own[0].relation | {"members": list(dict.fromkeys(member for link in own for member in link.members))}
-        for own in parts
-    ]
+def _aided_rows(relation: Relation, fits: Fits, index: int) -> tuple[Aid, list[Row]]:
+    members = relation["members"]
+    if relation["kind"] == "mirror":
+        a, b = np.array(members), np.array(members)[relation["images"]]
+        aid, rows, _ = mirror_of(fits, a[a <= b], b[a <= b], index)
+        return aid, [row for own in rows for row in own]
+    hub = rough_aid(CYLINDER, fits.shapes[members, ORIGIN].mean(axis=0), fits.shapes[members[0], AXIS])
+    return fitted_aid(fits, hub, conditions.in_ring(members, len(fits.shapes)))[0], conditions.in_ring(members, index)
+
+
+def relations_of(links: list[Link], shapes: Floats, placement: Placement) -> list[Relation]:
+    """What is left of the relations, whose links are still in their order. A mirror or hub is where `shapes` has it."""
+    relations = []
+    for _, parts in groupby((one for one in links if one.relation), lambda one: id(one.relation)):
+        own = list(parts)
+        relation = own[0].relation | {"members": list(dict.fromkeys(one for link in own for one in link.members))}
+        if own[0].aid is not None:
+            aid = shapes[own[0].aid]
+            relation["point"] = (aid[ORIGIN] * placement.size + placement[:3]).tolist()
+            relation["normal" if relation["kind"] == "mirror" else "axis"] = aid[AXIS].tolist()
+        relations.append(relation)
+    return relations

@@ -19,6 +19,7 @@ LEANING = 13  # between the plane a and the side of the cone b
 BEND = 14  # from the axis of a to the middle of the tube of the torus b
 UNEVENNESS = 15  # how much further b is from a than from c
 MIRRORED = 16  # added to another: b is first reflected in the plane c
+MIDWAY = 2 * MIRRORED  # added to another: b's origin is first moved half way to c's
 
 NOBODY = -1
 Row = tuple[int, int, int, int]  # a measure, and the indices of a, b and c
@@ -42,6 +43,11 @@ def measured(variants: Floats, rows: Ints) -> tuple[Floats, Floats]:
     values = np.zeros((len(rows), 3, len(_NUDGES)))
     _fill_values(variants, np.ascontiguousarray(rows, np.int32).reshape(-1, 4), values)
     return values[:, 0, 0], (values[:, :, 1 : STEP_SIZE + 1] - values[:, :, STEP_SIZE + 1 :]) / (2 * _NUDGE)
+
+
+def deviations(slopes: Floats, rows: Ints, roots: Floats) -> Floats:
+    """The standard deviation of each row's value."""
+    return np.sqrt(np.square(whitened(slopes, rows, roots)).sum(axis=(1, 2)))
 
 
 def whitened(slopes: Floats, rows: Ints, roots: Floats) -> Floats:
@@ -77,7 +83,9 @@ def _fill_values(variants: Floats, rows: Ints, values: Floats) -> None:
 @formula
 def _measure(code: int, a: Shape, b: Shape, c: Shape) -> float:
     origin, axis = b.origin, b.axis
-    if code >= MIRRORED:
+    if code >= MIDWAY:
+        origin = along(origin, minus(c.origin, origin), 0.5)
+    elif code >= MIRRORED:
         origin = along(origin, c.axis, -2 * dot(minus(origin, c.origin), c.axis))
         axis = along(axis, c.axis, -2 * dot(axis, c.axis))
     code %= MIRRORED
