@@ -13,6 +13,7 @@ from .witnesses import Judge
 
 _CAREFUL_ROUNDS = 6  # in each rank; after these, all that bears on a spoilt fit goes
 _MOST_ROUNDS = 10
+_LEAST_SLOPE = 1e-5  # of a cone, whose apex would otherwise be too far away to be written down
 
 
 class Settlement:
@@ -24,6 +25,7 @@ class Settlement:
         self.roots = np.vstack([fits.roots, *(aid.root[None] for aid in aids)])
         self.links: list[Link] = []
         self.adjustment = self._adjusted([])
+        self._were_proper = _are_proper(fits.shapes)
 
     @property
     def shapes(self) -> Floats:
@@ -47,7 +49,7 @@ class Settlement:
         together = self.links + links
         trial, starts = self._adjusted(together), np.cumsum([0] + [len(link.rows) for link in together])[:-1]
         shapes = moved(self.start, trial.steps)[: len(self.fits.shapes)]
-        spoilt = ~_are_proper(shapes) | (judge(shapes) if judge else False)
+        spoilt = self._were_proper & ~_are_proper(shapes) | (judge(shapes) if judge else False)
         misses = np.maximum.reduceat(trial.misses, starts)
         for place in np.flatnonzero(misses > max(EXACT, 0.1 * min(misses.max(), 1.0))):
             spoilt[together[place].members] = True
@@ -72,4 +74,5 @@ class Settlement:
 
 def _are_proper(shapes: Floats) -> np.ndarray:
     kinds = shapes[:, KIND]
-    return (kinds == PLANE) | (shapes[:, RADIUS] > 0) & ((shapes[:, FORM] > 0) | (kinds != CONE) & (kinds != TORUS))
+    least_form = np.select([kinds == CONE, kinds == TORUS], [_LEAST_SLOPE, 0], -np.inf)
+    return (kinds == PLANE) | (shapes[:, RADIUS] > 0) & (shapes[:, FORM] > least_form)

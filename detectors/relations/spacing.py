@@ -44,10 +44,9 @@ def _families(fits: Fits) -> Iterator[tuple[Ints, Floats, Floats]]:
     for (head, kind, _), family in families.items():
         if len(members := np.array(list(family.values()))) >= 3:
             origins = fits.shapes[members, ORIGIN] - fits.shapes[members, ORIGIN].mean(axis=0)
-            levels = np.outer(origins @ fits.shapes[head, AXIS], fits.shapes[head, AXIS]) * (kind != SPHERE)
+            levels = np.outer(origins @ fits.shapes[head, AXIS], fits.shapes[head, AXIS]) * float(kind != SPHERE)
             levers = np.linalg.norm(origins, axis=1) * fits.errors(TILT)[head] * (kind != SPHERE)
-            places: Floats = levels if kind == PLANE else origins - levels
-            yield members, places, np.hypot(fits.errors(SHIFT)[members], levers)
+            yield members, levels if kind == PLANE else origins - levels, np.hypot(fits.errors(SHIFT)[members], levers)
 
 
 def _rows(places: Floats, errors: Floats, areas: Floats) -> list[list[int]]:
