@@ -193,6 +193,13 @@ DETECT = (
 SOLID = (
     DETECT[0],
     Option("segments", int, 48, "Cut a whole turn of a curved face into this many polygons", minimum=8, maximum=512),
+    Option(
+        "closure",
+        str,
+        "auto",
+        "Close the solid by inferring unseen faces, or leave it open; auto closes a scan that shows enough",
+        choices=("auto", "closed", "open"),
+    ),
 )
 
 SECTION = Option(

@@ -24,6 +24,7 @@ class PRIMITIVA_PT_solid(SidebarPanel):
         text = "Make Solid from Primitives" if starts_from_primitives(context) else "Make Solid"
         layout.operator(PRIMITIVA_OT_solid.bl_idname, text=text, icon="MESH_CUBE")
         layout.prop(settings_of(context), "segments")
+        layout.prop(settings_of(context), "closure")
         if root := active_solid(context):
             _draw_solid(layout, context, root)
         row = layout.row(align=True)

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...detectors.arrays import Floats, Ints
 from ...detectors.model import Model
 from ...detectors.pipeline import reporting
 from ...progress import Progress, part_of
-from .meshes import mesh_skin
+from .skinning import skin_of_cloud, skin_of_mesh
 from .solid import NONE, Solid
 from .trimming import trimmed
-from .wrapping import wrapped_skin
+
+_CLOSED = {"auto": None, "closed": True, "open": False}
 
 
 def make_solid(
@@ -23,7 +26,11 @@ def make_solid(
 ) -> Solid:
     with reporting(options["threads"], progress) as reporter:
         reporter(0.0, "Finding which surfaces meet")
-        skin = mesh_skin(model, points, faces) if faces is not None else wrapped_skin(model, points, normals, viewpoint)
+        closed = _CLOSED[options["closure"]]
+        if faces is None:
+            skin = skin_of_cloud(model, points, normals, viewpoint, closed)
+        else:
+            skin = skin_of_mesh(model, points, faces, closed)
         if skin is None or not len(skin.triangles):
             return Solid.empty(model, model.warnings or ["No solid: the input shows no surface"])
         solid = trimmed(skin, model, options["segments"], part_of(reporter, 0.4, 0.9))
@@ -32,7 +39,19 @@ def make_solid(
 
 
 def _warnings(solid: Solid) -> list[str]:
-    borders = sum(edge.faces[1] == NONE for edge in solid.edges)
-    return [f"The input is open, so the faces are trimmed but enclose no volume; {borders} edges have one face"] * bool(
-        borders
-    )
+    warnings = []
+    if borders := sum(edge.faces[1] == NONE for edge in solid.edges):
+        warnings.append(
+            f"The input is open, so the faces are trimmed but enclose no volume; {borders} edges have one face. "
+            "Set closure to closed to infer the rest"
+        )
+    inferred = np.array([face.inferred for face in solid.faces])
+    if inferred.any():
+        a, b, c = solid.vertices[solid.triangles.T]
+        areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+        share = np.average(inferred[solid.face_of[solid.polygon_of]], weights=areas)
+        warnings.append(
+            f"The input shows little or nothing of {inferred.sum()} of the {len(inferred)} faces, "
+            f"which have {share:.0%} of the area; they are marked as inferred"
+        )
+    return warnings

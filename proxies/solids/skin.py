@@ -23,6 +23,7 @@ class Skin:
     surfaces: list[Surface]
     inferred: Flags  # (m,): whether the input shows nothing there
     slack: float  # how far its points may be from where their surfaces really meet
+    tolerance: float | None = None  # within which surfaces count as meeting, if that is finer than the detection's
 
     def corners_by_surface(self, chosen: Flags | bool = True) -> list[Ints]:
         labels = np.where(chosen, self.labels, FREE_FORM).astype(np.int32)

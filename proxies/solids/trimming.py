@@ -21,7 +21,7 @@ _FINEST_TOLERANCE = 2e-5  # of the diagonal: a few steps of single precision
 
 def trimmed(skin: Skin, model: Model, segments: int, progress: Progress) -> Solid:
     """Changes the skin's labels. Each round frees more of them, so that the rounds end."""
-    tolerance = max(model.tolerance, _FINEST_TOLERANCE * skin.diagonal)
+    tolerance = max(skin.tolerance or model.tolerance, _FINEST_TOLERANCE * skin.diagonal)
     is_dense, skin = skin.is_dense, _following_edits(skin)
     unite_equal_surfaces(skin, tolerance)
     if is_dense:
