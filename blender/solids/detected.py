@@ -25,7 +25,7 @@ def detected(root: Object) -> tuple[Capture, Model]:
         linear = np.linalg.inv(matrix[:3, :3])
         capture.points = (capture.points - matrix[:3, 3]) @ linear.T
         if capture.normals is not None:
-            capture.normals = capture.normals @ matrix[:3, :3]
+            capture.normals = np.dot(capture.normals, matrix[:3, :3])
         if capture.faces is not None and np.linalg.det(linear) < 0:
             capture.faces = capture.faces[:, ::-1].copy()
     return replace(capture, units=model.units, up=model.up, crs=model.crs), model

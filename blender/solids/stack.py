@@ -30,8 +30,9 @@ def new_stack(solid: Solid, name: str, root: Object) -> list[Object]:
         label = f"{number:02} {step.kind.title()} {step.operation.title()}"
         tool, sketch = _new_step(step, label, overlap, root)
         boolean: Any = stack.modifiers.new(label, "BOOLEAN")
-        boolean.operation, boolean.solver, boolean.object = _BOOLEANS[step.operation], "MANIFOLD", tool
-        boolean.show_expanded = False
+        boolean.operation, boolean.object, boolean.show_expanded = _BOOLEANS[step.operation], tool, False
+        # The fast solver of Blender 4.5 garbles faces in a union with an empty mesh.
+        boolean.solver = "EXACT" if number == 1 else "MANIFOLD"
         objects += [tool, sketch]
     shading: Any = stack.modifiers.new("Shading", "NODES")
     shading.node_group = shading_group()
@@ -49,6 +50,7 @@ def _new_step(step: Step, name: str, overlap: float, root: Object) -> tuple[Obje
     set_frame(tool, step.sketch.origin - origin_of(root), step.sketch.axes)
     sketch = new_sketch(step.sketch, f"{name} Sketch", tool)
     tool.display_type, tool.hide_render, sketch.hide_render, sketch.show_in_front = "BOUNDS", True, True, True
+    sketch.lock_location = sketch.lock_rotation = sketch.lock_scale = (True, True, True)  # the step is what moves
     modifier: Any = tool.modifiers.new(step.kind.title(), "NODES")
     modifier.node_group = sweep_group(step.kind)
     set_inputs(modifier, {"Sketch": sketch, AMOUNTS[step.kind].title(): step.amount, "Overlap": overlap})

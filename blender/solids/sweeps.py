@@ -27,7 +27,7 @@ def shading_group() -> GeometryNodeTree:
 
 
 def _extruded(graph: Graph, given: Wires) -> Wire:
-    base = graph.wire("GeometryNodeFillCurve", {0: _sketch(graph, given)})
+    base = _filled(graph, given)
     offset = graph.wire("ShaderNodeCombineXYZ", {"Z": given["Depth"]})
     raised = graph.wire("GeometryNodeExtrudeMesh", {0: base, "Offset": offset, "Individual": False})
     return _closed(graph, graph.join([raised, graph.wire("GeometryNodeFlipFaces", {0: base})]), given)
@@ -39,7 +39,7 @@ def _revolved(graph: Graph, given: Wires) -> Wire:
     line = graph.wire("GeometryNodeCurvePrimitiveLine", {"End": (0, 0, 1)})
     path = graph.wire("GeometryNodeResampleCurve", {0: line, "Count": count})
     sides = graph.wire("GeometryNodeCurveToMesh", {0: path, "Profile Curve": _sketch(graph, given)})
-    cap = graph.wire("GeometryNodeFillCurve", {0: _sketch(graph, given)})  # which, unlike Fill Caps, leaves holes open
+    cap = _filled(graph, given)  # which, unlike Fill Caps, leaves holes open
     whole = given["Angle"].math("GREATER_THAN", math.tau * (1 - _WELD))
     cap = graph.wire("GeometryNodeDeleteGeometry", {0: cap, "Selection": whole})
     far_cap = graph.wire("GeometryNodeSetPosition", {0: cap, "Offset": (0, 0, 1)})
@@ -52,7 +52,17 @@ def _revolved(graph: Graph, given: Wires) -> Wire:
 
 
 def _sketch(graph: Graph, given: Wires) -> Wire:
-    return graph.wire("GeometryNodeObjectInfo", {0: given["Sketch"]}, "Geometry", transform_space="RELATIVE")
+    """In its own space. Going through world matrices would round it off its plane and off the axis."""
+    return graph.wire("GeometryNodeObjectInfo", {0: given["Sketch"]}, "Geometry", transform_space="ORIGINAL")
+
+
+def _filled(graph: Graph, given: Wires) -> Wire:
+    node = graph.node("GeometryNodeFillCurve", {0: _sketch(graph, given)})
+    if "Mode" in node.inputs:  # from Blender 5
+        node.inputs["Mode"].default_value = "N-gons"
+    else:
+        node.mode = "NGONS"
+    return Wire(graph, node.outputs[0])
 
 
 def _closed(graph: Graph, mesh: Wire, given: Wires) -> Wire:

@@ -15,6 +15,7 @@ from scipy.spatial import KDTree
 
 from ....detectors.arrays import Floats, Ints
 from ..sketches import Point, Segment
+from .outlines import tidied
 from .steps import PER_TURN
 from .traces import Round, Straight, Trace, crossings, distances
 
@@ -28,6 +29,7 @@ class Arrangement:
     pieces: list[Segment]  # which meet at their ends only
     sides: Ints  # the cells to the left and the right of each piece
     lengths: Floats
+    tolerance: float
 
     @classmethod
     def of(cls, traces: list[Trace], low: Floats, high: Floats, tolerance: float) -> "Arrangement":
@@ -51,7 +53,7 @@ class Arrangement:
         }
         firsts = [tuple(map(tuple, line[:2].tolist())) for line in lines]
         sides = [[left_of.get(side, len(cells)) for side in (first, first[::-1])] for first in firsts]
-        return cls(cells, list(found), np.array(sides), shapely.length(strings))
+        return cls(cells, list(found), np.array(sides), shapely.length(strings), tolerance)
 
     def locate(self, points: Floats) -> Ints:
         """The cell of each (n, 2) point."""
@@ -87,7 +89,7 @@ class Arrangement:
                 loop = [waiting.pop()]
                 while loop[-1].end != start:
                     loop.append(leaving[loop[-1].end].pop())
-                loops.append(loop)
+                loops.append(tidied(loop, self.tolerance))
         return loops
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from manifold3d import Manifold, ManifoldError
 
 from ..solid import Solid
 from .motions import extrusions, revolutions
-from .outlines import tidied
 from .part import Part, areas
 from .probes import Prober
 from .replay import Replay, body_of
@@ -22,7 +20,6 @@ _MOST_FACES = 250
 _MOST_FREE_FORM = 0.02  # of the area
 _THRIFTS = (0.25, 1.0, 4.0)
 _ROUNDS = 6
-_MOST_VARIANTS = 4
 _OVERLAPS = (0.01, 0.1, 0.5)  # of the tolerance
 _VOLUME_SLACK = 0.005
 
@@ -83,7 +80,8 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
         plans = {thrift: tools for thrift, old in plans.items() if (tools := search.completed(old, thrift))}
         if not plans:
             raise NoHistory(f"no {MOST_STEPS} extrusions and revolutions were found that make the solid")
-        steps = _easiest(list(plans.values()), search, part)
+        best = search.easiest(plans.values())
+        steps = [_step(tool, search.harmless(best, index)) for index, tool in enumerate(best)]
         overlap, body = _without_skins(steps, part, prober.body)
         replay = Replay.of(body, part.center)
         fresh = prober.around(replay.vertices[replay.triangles])
@@ -97,22 +95,7 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
     raise NoHistory("the best steps that were found differ from the solid")
 
 
-def _easiest(plans: list[list[Tool]], search: Search, part: Part) -> list[Step]:
-    def effort(tools: list[Tool]) -> int:
-        """What it takes to draw them: a step counts as much as eight lines."""
-        return sum(8 + sum(map(len, step.sketch.loops)) for step in _steps(tools, search, part))
-
-    best = min(plans, key=effort)
-    while (easier := min([best, *islice(search.restocked(best), _MOST_VARIANTS)], key=effort)) is not best:
-        best = easier
-    return _steps(best, search, part)
-
-
-def _steps(tools: list[Tool], search: Search, part: Part) -> list[Step]:
-    return [_step(tool, search.harmless(tools, index), part.tolerance) for index, tool in enumerate(tools)]
-
-
-def _step(tool: Tool, harmless: Flags, tolerance: float) -> Step:
+def _step(tool: Tool, harmless: Flags) -> Step:
     sweep, first, stop = tool.sweep, tool.first, tool.stop
     levels = sweep.levels
     if sweep.motion.kind == "revolve":
@@ -121,8 +104,7 @@ def _step(tool: Tool, harmless: Flags, tolerance: float) -> Step:
         first -= bool(first > 0 and harmless[first - 1] and levels[first] not in sweep.caps)
         stop += bool(stop < len(harmless) and harmless[stop] and levels[stop] not in sweep.caps)
     whole_turn = sweep.motion.kind == "revolve" and stop - first == len(harmless)
-    loops = [tidied(loop, tolerance) for loop in sweep.arrangement.outlines(tool.cells)]
-    sketch = Sketch(*sweep.motion.frame_at(levels[first]), loops)
+    sketch = Sketch(*sweep.motion.frame_at(levels[first]), tool.loops)
     amount = math.tau if whole_turn else float(levels[stop] - levels[first])
     return Step(sweep.motion.kind, "add" if tool.adds else "cut", sketch, amount)
 

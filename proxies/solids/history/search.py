@@ -1,18 +1,21 @@
 """Choosing the steps: again and again the one that puts most probes right, and then each anew given the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....detectors.arrays import Floats, Ints
-from ..sketches import Arc
+from ..sketches import Arc, Segment
 from .sweeps import Sweep
 
 Flags = NDArray[np.bool_]
 MOST_STEPS = 40
+_STEP_EFFORT = 10  # in lines
+_MOST_VARIANTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,18 @@ class Tool:
     def slabs(self) -> Ints:
         return np.arange(self.first, self.stop) % (len(self.sweep.levels) - 1)
 
+    @cached_property
+    def loops(self) -> list[list[Segment]]:
+        return self.sweep.arrangement.outlines(self.cells)
+
     @property
-    def arcs(self) -> int:
-        return sum(isinstance(piece, Arc) for loop in self.sweep.arrangement.outlines(self.cells) for piece in loop)
+    def effort(self) -> int:
+        """What it takes to draw. Arcs are dear, since two that are flush but divided differently leave shavings."""
+        return _STEP_EFFORT + sum(1 + isinstance(one, Arc) for loop in self.loops for one in loop)
+
+
+def _effort(tools: list[Tool]) -> int:
+    return sum(tool.effort for tool in tools)
 
 
 class Search:
@@ -51,7 +63,14 @@ class Search:
         """
         return self._grown(self._revised(tools, thrift), thrift)
 
-    def restocked(self, tools: list[Tool]) -> Iterator[list[Tool]]:
+    def easiest(self, plans: Iterable[list[Tool]]) -> list[Tool]:
+        """The plan that takes least effort, or an easier variant of it."""
+        best = min(plans, key=_effort)
+        while (easier := min([best, *islice(self._restocked(best), _MOST_VARIANTS)], key=_effort)) is not best:
+            best = easier
+        return best
+
+    def _restocked(self, tools: list[Tool]) -> Iterator[list[Tool]]:
         """Other plans, in which an addition is part of an earlier, deeper one and is cut down: a pocket's floor."""
         for early, late in combinations(tools, 2):
             if early.adds and late.adds and early.sweep is late.sweep and np.isin(late.slabs, early.slabs).all():
@@ -72,8 +91,7 @@ class Search:
             most = max((gain for gain, _ in options), default=0)
             if most <= 0 or len(tools) == MOST_STEPS:
                 return None
-            # Two arcs that are flush but divided differently would leave shavings, so lines win a tie.
-            tools = [*tools, min((tool for gain, tool in options if gain == most), key=lambda tool: tool.arcs)]
+            tools = [*tools, min((tool for gain, tool in options if gain == most), key=lambda tool: tool.effort)]
         return self._pruned(self._revised(self._revised(self._widened(tools), np.inf), np.inf))
 
     def harmless(self, tools: list[Tool], index: int) -> Flags:
