@@ -61,7 +61,9 @@ def print_files(sources: list[Path], path: Path) -> None:
         subprocess.run([sys.executable, "-m", "primitiva", "solid", source, "-o", path, "--quiet"], check=True)
         seconds, found, mesh = time.perf_counter() - start, read_step(path), primitiva.read(source)
         volume = trimesh.Trimesh(mesh.points, mesh.faces).volume * (1000 * (mesh.units or 0.001)) ** 3
-        print_row(source.name, "yes" if found.valid else "no", len(found.kinds), 100 * (found.volume / volume - 1), seconds)
+        print_row(
+            source.name, "yes" if found.valid else "no", len(found.kinds), 100 * (found.volume / volume - 1), seconds
+        )
 
 
 def main() -> None:

@@ -136,11 +136,14 @@ def _new_collection(objects: list[Object]) -> Collection:
 
 
 def _rename(names: dict[Any, str]) -> None:
+    """Data that is shared takes the name of its first user."""
+    named = set()
     for block, name in names.items():
         if block and block.name != name:
             block.name = name
-            if data := getattr(block, "data", None):
-                data.name = name
+        if (data := getattr(block, "data", None)) and data.name != name and data not in named:
+            data.name = name
+        named.add(data)
 
 
 def _with_unique_ids(found: dict[Object, Primitive]) -> dict[Object, Primitive]:

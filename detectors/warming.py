@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from .assemblies.finding import assembled
 from .cloud import prepare
 from .flooding import draw
 from .merging import mean_normal, widen_noise
+from .model import Extent, Model, Primitive
 from .rims import best_wall
 from .samples import principal_axes, without_outskirts
 from .seeds import consensus_band, consensus_plane
@@ -24,3 +26,10 @@ def compile_rare_kernels() -> None:
     consensus_band(sample, shape, 1.0)
     widen_noise(cloud, shape, rows, 1.0)
     best_wall(cloud.points, rows, rows, shape.axis, 1.0)
+    assembled(Model([_side_of_cube(0), _side_of_cube(1)], rows), is_mesh=False, is_sided=False, threads=None)
+
+
+def _side_of_cube(number: int) -> Primitive:
+    axes = np.roll(np.eye(3), number, axis=0).tolist()
+    extent = Extent(axes[2], axes, [[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]])
+    return Primitive(number, "plane", {"point": axes[2], "normal": axes[2]}, extent, support=1000)

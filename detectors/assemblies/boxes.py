@@ -8,109 +8,185 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
+from ..compiled import lean_kernel
 from ..shapes.shape import PLANE
-from .edges import Faces, shared_edges
+from ..vectors import Vector, along, cross, dot, row, set_row, times, unit
+from .edges import shared_edges
+from .faces import Faces, level, span
 from .groups import SIDES, Group
-from .parts import Parts, crosses, norms
+from .parts import Parts, norms
 
-_PARALLEL = math.cos(math.radians(6))
-_SKEW = math.sin(math.radians(4))  # a carton is square only to a few degrees
+_PARALLEL = math.radians(8)
+_SKEW = math.radians(5)  # a carton is square only to a few degrees
 _FLATTEST = 0.3  # the volume that the three unit normals span
 _COVER = 0.72  # of their sides, that the faces must fill together
 _COVER_OF_TWO = 0.82  # two faces are weaker evidence
 _SKIN = 0.06  # of a box's width: what is less deep than this is on it, not in it
+_MOST_INSIDE = 0.3  # of another primitive
+_MOST_ROUNDED = 0.05  # of the faces' area: that of other primitives which lie wholly in the box
+_NO_SIDE = -1
 
 
 def find(parts: Parts, is_sided: bool) -> list[Group]:
     """`is_sided` says that normals point out of the material, which tells the corner of a room from a box."""
-    edges, faces = shared_edges(parts)
-    shells: dict[int, set[int]] = {}
-    for a, b in edges.tolist():
-        joined = shells.get(a, {a}) | shells.get(b, {b})
-        shells.update(dict.fromkeys(joined, joined))
-    free = (parts.fits.kinds == PLANE) & (faces.areas > 0)
-    boxes = []
-    for shell in (sorted(shell) for face, shell in sorted(shells.items()) if face == min(shell)):
-        if free[shell].all() and (box := _box(parts, faces, shell, free, is_sided)):
-            free[box["members"]] = False
-            boxes.append(box)
+    if not len(pairs := parts.touching(PLANE, PLANE)):
+        return []
+    faces, boxes = parts.faces._replace(areas=parts.faces.areas.copy()), []
+    for shell in _shells(shared_edges(faces, pairs[pairs[:, 0] < pairs[:, 1]])):
+        normals, limits, seen = np.zeros((3, 3)), np.zeros((3, 2)), np.zeros(len(SIDES))
+        sides = np.full(len(faces.areas), _NO_SIDE, np.int32)
+        if not _fill_normals(faces, shell, normals):
+            continue
+        _fill_limits(faces, shell, normals, limits)
+        facing = _fill_sides(faces, normals, limits, sides, seen, np.zeros(len(SIDES)))
+        is_hollow = is_sided and facing < -seen.sum() / 2 and not seen.all()
+        if is_hollow or not _is_covered(shell, normals, limits, sides, seen):
+            continue
+        if _is_empty(faces, parts.places, parts.fits.areas, normals, limits, sides, seen.sum()):
+            boxes.append(_box(normals, limits, sides, seen))
+            faces.areas[boxes[-1]["members"]] = 0.0
     return boxes
 
 
-def _box(parts: Parts, faces: Faces, shell: list[int], free: np.ndarray, is_sided: bool) -> Group | None:
-    normals = _directions(parts.axes[shell], faces.areas[shell]) if len(shell) <= len(SIDES) else None
-    if normals is None:
-        return None
-    local = faces.hulls[shell].reshape(-1, 3) @ normals.T
-    limits = np.column_stack([local.min(axis=0), local.max(axis=0)])
-    members, sides = _faces_on(parts, faces, normals, limits, free)
-    if not set(shell) <= set(members.tolist()):
-        return None
-    areas, own_normals = faces.areas[members], normals[sides // 2]
-    seen = np.bincount(sides, areas, len(SIDES))
-    levels = np.bincount(sides, areas * (parts.origins[members] * own_normals).sum(axis=1), len(SIDES))
-    low, high = np.divide(levels, seen, out=limits.ravel(), where=seen > 0).reshape(3, 2).T
-    inverse, widths = np.linalg.inv(normals), high - low
-    side_areas = (widths.prod() / widths / abs(np.linalg.det(normals))).repeat(2)
-    whole = np.bincount(sides[np.searchsorted(members, shell)], minlength=len(SIDES)) > 0
-    is_covered = seen[whole].sum() > (_COVER if len(shell) > 2 else _COVER_OF_TWO) * side_areas[whole].sum()
-    facing = (areas * (2 * (sides % 2) - 1) * (parts.axes[members] * own_normals).sum(axis=1)).sum()
-    if not is_covered or (is_sided and facing < -areas.sum() / 2 and not seen.all()):
-        return None
-    if _holds_something(parts, members, normals, low, high):
-        return None
-    stretch = norms(inverse.T)
+def _shells(edges: Ints) -> list[Ints]:
+    shells: dict[int, set[int]] = {}
+    for a, b in edges.tolist():
+        if b not in shells.get(a, ()):
+            joined = shells.get(a, {a}) | shells.get(b, {b})
+            shells.update(dict.fromkeys(joined, joined))
+    small = (shell for face, shell in sorted(shells.items()) if len(shell) <= len(SIDES) and face == min(shell))
+    return [np.array(sorted(shell), np.int32) for shell in small]
+
+
+def _box(normals: Floats, limits: Floats, sides: Ints, seen: Floats) -> Group:
+    edges, members, (low, high) = np.linalg.inv(normals).T, np.flatnonzero(sides != _NO_SIDE), limits.T
+    stretch = norms(edges)
     return {
-        "kind": "box" if np.allclose(stretch, 1, rtol=0, atol=1e-9) else "parallelepiped",
+        "kind": "box" if stretch.max() < 1 + 1e-9 else "parallelepiped",
         "members": members.tolist(),
-        "center": inverse @ (low + high) / 2,
-        "axes": inverse.T / stretch[:, None],
-        "size": widths * stretch,
-        "sides": [SIDES[side] for side in sides.tolist()],
+        "center": (low + high) / 2 @ edges,
+        "axes": edges / stretch[:, None],
+        "size": (high - low) * stretch,
+        "sides": [SIDES[side] for side in sides[members].tolist()],
         "inferred": [name for name, area in zip(SIDES, seen.tolist(), strict=True) if not area],
     }
 
 
-def _directions(normals: Floats, areas: Floats) -> Floats | None:
-    """The three right-handed normals of a box with these faces. Z is that of the first."""
-    cosines = normals @ normals.T
-    heads = (np.abs(cosines) > _PARALLEL).argmax(axis=0)
-    distinct = sorted(set(heads.tolist()))
-    if len(distinct) not in (2, 3):
-        return None
-    sums = (np.sign(cosines[distinct]) * (heads == np.array(distinct)[:, None]) * areas) @ normals
-    if len(distinct) == 2:
-        sums = np.vstack([sums, crosses(*sums) / areas.sum()])
-    sums = sums[::-1] * [[np.sign(np.linalg.det(sums[::-1]))], [1], [1]]
-    units = sums / norms(sums).clip(1e-300)[:, None]
-    if np.abs(units @ units.T - np.eye(3)).max() < _SKEW:
-        left, _, right = np.linalg.svd(sums)
-        return left @ right
-    # Two faces at a slant are more often a roof.
-    return units if len(distinct) == 3 and np.linalg.det(units) > _FLATTEST else None
+@lean_kernel
+def _is_parallel(faces: Faces, face: int, normal: Vector) -> bool:
+    return abs(dot(row(faces.normals, face), normal)) > math.cos(_PARALLEL + faces.tilts[face])
 
 
-def _faces_on(
-    parts: Parts, faces: Faces, normals: Floats, limits: Floats, free: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The planes that lie within a side of the box, among them those that a shadow cut short, and their sides."""
-    middle, halves = limits.mean(axis=1), (limits[:, 1] - limits[:, 0]) / 2
-    room = halves * 2 * _SKIN + parts.fits.gaps[:, None]
-    offsets = parts.origins @ normals.T - middle
-    near = np.flatnonzero(free & (np.abs(offsets) < halves + room).all(axis=1))
-    cosines = np.abs(parts.axes[near] @ normals.T)
-    axis = cosines.argmax(axis=1)
-    level, depth = offsets[near, axis], np.minimum(room[near, axis], halves[axis] / 2)
-    is_within = (np.abs(faces.hulls[near] @ normals.T - middle).max(axis=1) < halves + room[near]).all(axis=1)
-    is_on = is_within & (cosines.max(axis=1) > _PARALLEL) & (np.abs(np.abs(level) - halves[axis]) < depth)
-    return near[is_on], (2 * axis + (level > 0))[is_on]
+@lean_kernel
+def _fill_normals(faces: Faces, shell: Ints, normals: Floats) -> bool:
+    """Three right-handed normals, of which z is that of the first face. False if the faces have no such three."""
+    count, slack = 0, _SKEW
+    for face in shell:
+        normal, k, slack = row(faces.normals, face), 2, max(slack, _SKEW + faces.tilts[face])
+        while k > 2 - count and not _is_parallel(faces, face, unit(row(normals, k))):
+            k -= 1
+        if k < 0:
+            return False
+        weight = math.copysign(faces.areas[face], dot(normal, row(normals, k)))
+        set_row(normals, k, along(row(normals, k), normal, weight))
+        count = max(count, 3 - k)
+    x, y, z = unit(row(normals, 0)), unit(row(normals, 1)), unit(row(normals, 2))
+    if max(abs(dot(x, y)), abs(dot(y, z)), abs(dot(z, x))) < slack:
+        x = unit(cross(y, z))
+        y = cross(z, x)
+    volume = dot(x, cross(y, z))  # none for two faces at a slant, which are more often a roof
+    set_row(normals, 0, times(x, math.copysign(1.0, volume)))
+    set_row(normals, 1, y)
+    set_row(normals, 2, z)
+    return abs(volume) > _FLATTEST
 
 
-def _holds_something(parts: Parts, members: np.ndarray, normals: Floats, low: Floats, high: Floats) -> bool:
-    """Whether another primitive was seen inside: the furniture of a room, a pocket, a bore."""
-    middle, halves = (low + high) / 2, (high - low) * (0.5 - _SKIN)
-    is_near = (np.abs(parts.origins @ normals.T - middle) < 2 * halves).all(axis=1)
-    is_near[members] = False
-    is_inside = (np.abs(parts.places[is_near] @ normals.T - middle) < halves).all(axis=2)
-    return bool((is_inside.mean(axis=1) > 0.3).any())
+@lean_kernel
+def _fill_limits(faces: Faces, shell: Ints, normals: Floats, limits: Floats) -> None:
+    """Along each normal, the level of a face, or else where the faces that run that way end on average."""
+    for k in range(3):
+        weight = 0.0
+        for face in shell:
+            if not _is_parallel(faces, face, row(normals, k)):
+                (low, high), area = span(faces.hulls[face], row(normals, k)), faces.areas[face]
+                limits[k, 0], limits[k, 1], weight = (
+                    limits[k, 0] + area * low,
+                    limits[k, 1] + area * high,
+                    weight + area,
+                )
+        limits[k, 0], limits[k, 1] = limits[k, 0] / weight, limits[k, 1] / weight
+        middle = (limits[k, 0] + limits[k, 1]) / 2
+        for face in shell:
+            if _is_parallel(faces, face, row(normals, k)):
+                height = level(faces, face, row(normals, k))
+                limits[k, int(height > middle)] = height
+
+
+@lean_kernel
+def _fill_sides(faces: Faces, normals: Floats, limits: Floats, sides: Ints, seen: Floats, levels: Floats) -> float:
+    """Find each plane's side, also for one that a shadow cut short, and move the sides that were seen to their planes.
+
+    Returns the area that faces outwards, less that which faces inwards.
+    """
+    facing = 0.0
+    for face in range(len(sides)):
+        side, area = _NO_SIDE, faces.areas[face]
+        for k in range(3 if area else 0):
+            normal, width = row(normals, k), limits[k, 1] - limits[k, 0]
+            room, offset = 2 * _SKIN * width + faces.gaps[face], level(faces, face, normal) - limits[k, 0] - width / 2
+            low, high = (-math.inf, 0.0) if abs(offset) > width / 2 + room else span(faces.hulls[face], normal)
+            if low < limits[k, 0] - room or high > limits[k, 1] + room:
+                side = _NO_SIDE
+                break
+            if _is_parallel(faces, face, normal) and abs(abs(offset) - width / 2) < min(faces.gaps[face], width / 4):
+                side = 2 * k + (offset > 0)
+        if side != _NO_SIDE:
+            sides[face], normal = side, row(normals, side // 2)
+            seen[side], levels[side] = seen[side] + area, levels[side] + area * level(faces, face, normal)
+            facing += area * (2 * (side % 2) - 1) * dot(row(faces.normals, face), normal)
+    for side in range(len(seen)):
+        if seen[side]:
+            limits[side // 2, side % 2] = levels[side] / seen[side]
+    return facing
+
+
+@lean_kernel
+def _is_covered(shell: Ints, normals: Floats, limits: Floats, sides: Ints, seen: Floats) -> bool:
+    volume, covered, whole = 1 / dot(row(normals, 0), cross(row(normals, 1), row(normals, 2))), 0.0, 0.0
+    for k in range(3):
+        volume *= limits[k, 1] - limits[k, 0]
+    for face in shell:
+        side = sides[face]
+        if side == _NO_SIDE:
+            return False
+        covered, whole = covered + seen[side], whole + volume / (limits[side // 2, 1] - limits[side // 2, 0])
+    return covered > (_COVER if len(shell) > 2 else _COVER_OF_TWO) * whole
+
+
+@lean_kernel
+def _is_empty(
+    faces: Faces, places: Floats, areas: Floats, normals: Floats, limits: Floats, sides: Ints, area: float
+) -> bool:
+    """Whether nothing was seen inside: the furniture of a room, a pocket, a bore, or fillets along its edges."""
+    rounded = 0.0
+    for other in range(len(sides)):
+        if sides[other] == _NO_SIDE and _depth(faces.origins, other, normals, limits) > -0.5:
+            deep = within = 0
+            for i in range(places.shape[1]):
+                depth = _depth(places[other], i, normals, limits)
+                deep, within = deep + (depth > _SKIN), within + (depth > -_SKIN)
+            if deep > _MOST_INSIDE * places.shape[1]:
+                return False
+            rounded += areas[other] * (within == places.shape[1])
+    return rounded < _MOST_ROUNDED * area
+
+
+@lean_kernel
+def _depth(points: Floats, index: int, normals: Floats, limits: Floats) -> float:
+    """How far inside the nearest side a point is, in widths of the box."""
+    depth = math.inf
+    for k in range(3):
+        share = (dot(row(points, index), row(normals, k)) - limits[k, 0]) / (limits[k, 1] - limits[k, 0])
+        depth = min(depth, share, 1 - share)
+    return depth

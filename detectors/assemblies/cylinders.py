@@ -22,7 +22,7 @@ def find(parts: Parts, taken: set[int]) -> list[Group]:
     tube, cap = pairs[is_square & is_small & (parts.spans[tube, 0] > _SHORTEST_ARC)].T
     if not len(tube):
         return []
-    (hulls, areas), axes, radii = parts.outlines(cap), parts.axes[tube], fits.tubes[tube]
+    hulls, areas, axes, radii = parts.faces.hulls[cap], parts.faces.areas[cap], parts.axes[tube], fits.tubes[tube]
     offsets, halves = hulls - parts.origins[tube, None], parts.spans[tube, 1] / 2
     reach = norms(offsets - dots(offsets, axes[:, None])[..., None] * axes[:, None]).max(axis=1)
     heights = dots(parts.origins[cap] - parts.origins[tube], parts.axes[cap]) / dots(axes, parts.axes[cap])

@@ -13,7 +13,7 @@ _NEIGHBOURS = 8
 _FIRST, _SECOND = np.triu_indices(_NEIGHBOURS, 1)
 _SLACK = 0.01  # of a step: what a maker may be off by
 _LOOSEST = 0.06  # of a step: however rough the fits
-_MOST_CHANCE = 0.01  # that three among so many points are evenly spaced by accident
+_MOST_CHANCE = 0.005  # that three or four among so many points are evenly spaced by accident
 _MOST_SLOTS = 360
 _BLOCK = 256
 
@@ -39,7 +39,7 @@ def find(points: Floats, error: float) -> Iterator[Layout]:
         layouts += _rectangle(points, error)
     taken: set[int] = set()
     for layout in sorted(layouts, key=lambda layout: -len(layout.points)):
-        is_striking = len(layout.points) > 3 or _chance(points, layout.points, error) < _MOST_CHANCE
+        is_striking = len(layout.points) > 4 or _chance(points, layout.points, error) < _MOST_CHANCE
         if is_striking and taken.isdisjoint(layout.points):
             taken.update(layout.points)
             yield layout
@@ -49,11 +49,10 @@ def _room(step: Floats | float, error: float) -> Floats:
     return np.minimum(error + _SLACK * step, _LOOSEST * step)
 
 
-def _chance(points: Floats, three: list[int], error: float) -> float:
-    a, b, c = points[three]
-    step = norms(b - a)
-    misfit = abs(norms(c - b) - step) + min(norms(a + c - 2 * b), abs(norms(c - a) - step))
-    return float((len(points) - 2) * ((misfit + min(error, _SLACK * step)) / step) ** 2 * _NEIGHBOURS)
+def _chance(points: Floats, few: list[int], error: float) -> float:
+    """Two neighbours fix a layout, and each further point has to fall on a small spot."""
+    step, further = math.dist(*points[few[:2]]), len(few) - 2
+    return float((len(points) - 2) / 2 * (_NEIGHBOURS * (further * _room(step, error) / step) ** 2) ** further)
 
 
 def _even_triples(points: Floats, error: float) -> tuple[Ints, Floats]:
@@ -94,7 +93,8 @@ def _is_lattice(grid: Floats, error: float) -> bool:
 
 def _grids(rows: list[list[int]], points: Floats, error: float) -> list[Layout]:
     """Equal rows side by side."""
-    grids, taken = [], set()
+    grids = []
+    taken: set[int] = set()
     for row in rows:
         if len(rows) < 2 or not taken.isdisjoint(row):
             continue
@@ -124,7 +124,8 @@ def _circles(triples: Ints, steps: Floats, bends: Floats, points: Floats, error:
     turns = 2 * np.arcsin((bends / (2 * steps)).clip(0, 1))
     counts = np.round(math.tau / turns).clip(3, _MOST_SLOTS)
     is_whole = np.abs(turns - math.tau / counts) < 2 * _room(steps, error) / steps
-    circles, on_circle = [], set()
+    circles = []
+    on_circle: set[int] = set()
     for triple, step, count in zip(*(one[is_whole].tolist() for one in (triples, steps, counts)), strict=True):
         if not on_circle.issuperset(triple) and (circle := _circle(triple, int(count), points, _room(step, error))):
             circles.append(circle)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from ..arrays import Floats, Ints
 from ..model import Primitive
 from ..relations.fits import AXIS, ORIGIN, Fits
 from ..shapes.shape import CONE, CYLINDER, PLANE
-
-_TURNS = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-_COMPASS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
+from .faces import Faces, faces_of
 
 
 @dataclass
@@ -46,27 +43,17 @@ class Parts:
         """(n, m, 3): points all over each one's ranges of u and v."""
         return self.fits.grids.transpose(0, 2, 1) @ self.fits.frames + self.origins[:, None]
 
+    @cached_property
+    def faces(self) -> Faces:
+        return faces_of(self.primitives, self.fits, self.spans.min(axis=1))
+
     def touching(self, kind: int, other: int) -> Ints:
         kinds = self.fits.kinds[self.pairs]
         return self.pairs[(kinds[:, 0] == kind) & (kinds[:, 1] == other)]
 
-    def outlines(self, planes: Ints) -> tuple[Floats, Floats]:
-        """The outermost corners of each plane in 16 directions, (m, 16, 3), and the area within its outlines."""
-        loops = [self.primitives[plane].extent.loops for plane in planes.tolist()]
-        sizes = np.array([len(loop) for own in loops for loop in own])
-        corners = np.fromiter(chain.from_iterable(chain.from_iterable(chain.from_iterable(loops))), float)
-        corners = corners.reshape(-1, 2) / self.fits.placement.size
-        starts, firsts = np.cumsum(sizes) - sizes, np.cumsum([0, *map(len, loops[:-1])])
-        following = np.roll(corners, -1, axis=0)
-        following[starts + sizes - 1] = corners[starts]
-        areas = np.add.reduceat(corners[:, 0] * following[:, 1] - corners[:, 1] * following[:, 0], starts) / 2
-        outermost = np.array([own[(own @ _COMPASS).argmax(axis=0)] for own in np.split(corners, starts[firsts[1:]])])
-        hulls = outermost @ self.fits.frames[planes, :2] + self.origins[planes, None]
-        return hulls, np.add.reduceat(areas.clip(0), firsts)
-
 
 def dots(a: Floats, b: Floats) -> Floats:
-    return (a * b).sum(axis=-1)
+    return np.add.reduce(a * b, -1)
 
 
 def norms(a: Floats) -> Floats:

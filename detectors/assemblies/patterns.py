@@ -19,6 +19,7 @@ _SAME_LENGTH = 0.5  # a scanner sees more of one hole's depth than of another's
 _SAME_DIRECTION = math.sin(math.radians(6))
 _SHORTEST_ARC = math.radians(100)  # the rounded corners of a plate are no parts of their own
 _SIGMAS = 4.0
+_NO_AXIS = np.zeros(3)
 
 
 class _Copy(NamedTuple):
@@ -45,18 +46,23 @@ def _copies(parts: Parts, assemblies: list[Group]) -> list[_Copy]:
     fits, copies = parts.fits, []
     for box in (group for group in assemblies if "sides" in group):
         sizes, gap = tuple(sorted(box["size"].tolist())), fits.gaps[box["members"]].mean()
-        copies.append(_Copy(box["kind"], sizes, gap, box["center"], np.zeros(3), 0.0, gap, box["members"]))
+        copies.append(_Copy(box["kind"], sizes, gap, box["center"], _NO_AXIS, 0.0, gap / 4, box["members"]))
     whole = {group["members"][0]: group["members"] for group in assemblies if group["kind"] == "capped_cylinder"}
     taken = {member for group in assemblies for member in group["members"]} - whole.keys()
     curved = fits.of_kinds(CYLINDER, CONE, SPHERE, TORUS)
-    for k in curved[parts.spans[curved, 0] > _SHORTEST_ARC].tolist():
+    curved = curved[parts.spans[curved, 0] > _SHORTEST_ARC]
+    errors, shapes = _SIGMAS * fits.doubts + fits.scatters, fits.shapes
+    figures = np.array([shapes[:, RADIUS], shapes[:, FORM], parts.spans[:, 1], errors, fits.gaps])[:, curved].tolist()
+    for k, kind, radius, form, length, error, gap in zip(
+        curved.tolist(), fits.kinds[curved].tolist(), *figures, strict=True
+    ):
         if k not in taken:
-            kind, (radius, form) = int(fits.kinds[k]), fits.shapes[k, [RADIUS, FORM]].tolist()
-            length = parts.spans[k, 1] if kind in (CYLINDER, CONE) else 0.0
-            error, axis = _SIGMAS * fits.doubts[k] + fits.scatters[k], parts.axes[k] * (kind != SPHERE)
-            sizes, slope = (radius, form * radius if kind == CONE else form), form * (kind == CONE)
-            size_error = error + slope * fits.gaps[k]
-            copies.append(_Copy(kind, sizes, size_error, parts.origins[k], axis, length, error, whole.get(k, [k])))
+            # A cone's radius is that at the middle of what was seen of it.
+            sizes, size_error = (
+                ((radius, form * radius), error + form * gap) if kind == CONE else ((radius, form), error)
+            )
+            axis, reach = _NO_AXIS if kind == SPHERE else parts.axes[k], length * (kind in (CYLINDER, CONE))
+            copies.append(_Copy(kind, sizes, size_error, parts.origins[k], axis, reach, error, whole.get(k, [k])))
     return copies
 
 
@@ -109,7 +115,7 @@ def _patterns(parts: Parts, copies: list[_Copy], is_level: bool) -> Iterator[Gro
         is_even = is_level or min(lengths) >= _SAME_LENGTH * max(lengths)
         if is_even and _are_turned_alike(axes[layout.points], centers[layout.points], frame, figures):
             members = [member for one in chosen for member in one.members]
-            pattern = {"kind": "pattern", "members": members, "layout": layout.kind, "counts": layout.counts}
+            pattern: Group = {"kind": "pattern", "members": members, "layout": layout.kind, "counts": layout.counts}
             if chosen[0].kind in (CYLINDER, SPHERE):
                 pattern["radius"] = sum(one.sizes[0] for one in chosen) / len(chosen)
             yield pattern | _bounds(parts.places[members].reshape(-1, 3), frame, figures) | figures

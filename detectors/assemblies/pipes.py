@@ -10,26 +10,12 @@ from ..arrays import Floats, Ints
 from ..relations.fits import RADIUS
 from ..shapes.shape import CYLINDER, TORUS
 from .groups import Group, bounded
-from .parts import Parts, crosses, dots, frame_of, norms
+from .joints import STRAIGHT, Ends, ends_of, joints
+from .parts import Parts, crosses, frame_of, norms
 
 _LEAST_GIRTH = math.radians(125)  # seen round the tube; a fillet has a quarter turn
 _WIDEST_BEND = math.radians(300)
-_RADIUS_CHANGE = 0.15
-_OFF_CENTER = 0.5  # in radii, as are the next two
-_LONGEST_GAP = 6.0  # behind a flange, a clamp or an elbow that was not found
-_OVERLAP = 2.0
-_STRAIGHT = math.cos(math.radians(4))
 _SHARPEST_CORNER = math.radians(110)  # the tangents of a longer bend meet far away, so it gets several corners
-_BLOCK = 256  # ends that are compared with all others at once
-
-
-class _Ends(NamedTuple):
-    """Rows 2k and 2k + 1 are the two ends of tube k."""
-
-    points: Floats
-    outwards: Floats
-    radii: Floats
-    is_elbow: np.ndarray
 
 
 class _Line(NamedTuple):
@@ -45,75 +31,29 @@ def find(parts: Parts) -> list[Group]:
     tubes = np.flatnonzero(is_elbow | (fits.kinds == CYLINDER) & (sweep > _LEAST_GIRTH) & (girth > fits.tubes / 2))
     if len(tubes) < 2:
         return []
-    ends = _ends(parts, tubes)
-    runs = (_run(parts, tubes, ends, entries) for entries in _chains(_joints(ends)))
+    ends = ends_of(parts, tubes)
+    runs = (_run(parts, tubes, ends, entries) for entries in _chains(joints(ends)))
     return [run for run in runs if run]
 
 
-def _ends(parts: Parts, tubes: Ints) -> _Ends:
-    frames, is_elbow = parts.fits.frames[tubes], parts.fits.kinds[tubes] == TORUS
-    angles, heights, signs = parts.bounds[tubes, 0], parts.bounds[tubes, 1], np.array([[-1.0], [1.0]])
-    spokes = np.stack([np.cos(angles), np.sin(angles)], axis=2) @ frames[:, :2]
-    axes, bent = frames[:, None, 2], is_elbow[:, None, None]
-    offsets = np.where(bent, spokes * parts.fits.shapes[tubes, RADIUS, None, None], heights[..., None] * axes)
-    outwards = signs * np.where(bent, crosses(axes, spokes), axes)
-    points = parts.origins[tubes, None] + offsets
-    return _Ends(points.reshape(-1, 3), outwards.reshape(-1, 3), parts.fits.tubes[tubes].repeat(2), is_elbow.repeat(2))
-
-
-def _joints(ends: _Ends) -> dict[int, int]:
-    """Each end's partner, the nearest first."""
-    a, b = _near(ends)
-    radii, offsets, first, second = ends.radii[a], ends.points[b] - ends.points[a], ends.outwards[a], ends.outwards[b]
-    cosines, ahead, behind = -dots(first, second), dots(offsets, first), -dots(offsets, second)
-    aside = norms(offsets - ((ahead + behind) / (2 + 2 * cosines).clip(1e-9))[:, None] * (first - second))
-    has_elbow = ends.is_elbow[a] | ends.is_elbow[b]
-    # Across a bend the chord runs midway between the two tangents, however much of the bend is missing.
-    continues = (cosines > np.where(has_elbow, 0.7, _STRAIGHT)) & (aside < _OFF_CENTER * radii)
-    normals = crosses(first, second)
-    lengths = norms(ends.points - ends.points[np.arange(len(ends.points)) ^ 1])
-    turns = (np.abs(dots(offsets, normals)) < _OFF_CENTER * radii * norms(normals)) & (np.abs(cosines) < 0.95)
-    legs = np.stack([ahead - cosines * behind, behind - cosines * ahead]) / (1 - cosines**2).clip(1e-9)
-    turns &= ~has_elbow & (legs > -1.5 * radii).all(axis=0) & (np.minimum(lengths[a], lengths[b]) > 4 * radii)
-    joins = (continues & (ahead + behind > -2 * _OVERLAP * radii)) | (turns & (legs < _LONGEST_GAP * radii).all(axis=0))
-    order = np.argsort((norms(offsets) / radii + _LONGEST_GAP * ~continues)[joins], kind="stable")
-    joints: dict[int, int] = {}
-    for one, other in zip(a[joins][order].tolist(), b[joins][order].tolist(), strict=True):
-        if one not in joints and other not in joints:
-            joints[one], joints[other] = other, one
-    return joints
-
-
-def _near(ends: _Ends) -> tuple[Ints, Ints]:
-    """Pairs of ends, of two tubes with one radius, that are within reach of each other."""
-    points, radii, squares, pairs = ends.points, ends.radii, dots(ends.points, ends.points), []
-    for start in range(0, len(points), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        distances = squares[block, None] - 2 * points[block] @ points[start:].T + squares[start:]
-        pairs.append(np.argwhere(distances < (_LONGEST_GAP * radii[block, None]) ** 2) + start)
-    a, b = np.vstack(pairs).T
-    alike = (a // 2 < b // 2) & (np.abs(radii[a] - radii[b]) < _RADIUS_CHANGE * radii[a])
-    return a[alike], b[alike]
-
-
-def _chains(joints: dict[int, int]) -> list[list[int]]:
+def _chains(partners: dict[int, int]) -> list[list[int]]:
     """For each run, the ends by which it enters its tubes. A ring is cut open at its largest tube."""
     chains, visited = [], set()
-    for end in [*sorted(end ^ 1 for end in joints if end ^ 1 not in joints), *sorted(joints)]:
+    for end in [*sorted(end ^ 1 for end in partners if end ^ 1 not in partners), *sorted(partners)]:
         chain, entry = [], end
         while entry >= 0 and entry // 2 not in visited:
             visited.add(entry // 2)
             chain.append(entry)
-            entry = joints.get(entry ^ 1, -1)
+            entry = partners.get(entry ^ 1, -1)
         if chain:
             chains.append(chain)
     return chains
 
 
-def _run(parts: Parts, tubes: Ints, ends: _Ends, entries: list[int]) -> Group | None:
+def _run(parts: Parts, tubes: Ints, ends: Ends, entries: list[int]) -> Group | None:
     members = tubes[np.array(entries) // 2]
     lines = _lines(parts, members.tolist(), ends, entries)
-    turns = [(a, b) for a, b in pairwise(lines) if a.direction @ b.direction < _STRAIGHT]
+    turns = [(a, b) for a, b in pairwise(lines) if a.direction @ b.direction < STRAIGHT]
     if not turns:  # such as the two holes of a clevis
         return None
     path = np.array([ends.points[entries[0]], *(_corner(a, b) for a, b in turns), ends.points[entries[-1] ^ 1]])
@@ -129,7 +69,7 @@ def _run(parts: Parts, tubes: Ints, ends: _Ends, entries: list[int]) -> Group | 
     }
 
 
-def _lines(parts: Parts, members: list[int], ends: _Ends, entries: list[int]) -> list[_Line]:
+def _lines(parts: Parts, members: list[int], ends: Ends, entries: list[int]) -> list[_Line]:
     """Tangents of the centre line. An elbow gives its own only where no cylinder, which is known better, adjoins."""
     lines: list[_Line] = []
     bend_radius, is_elbow = 0.0, [*ends.is_elbow[entries].tolist(), True]  # the last stands for both open ends
@@ -140,12 +80,25 @@ def _lines(parts: Parts, members: list[int], ends: _Ends, entries: list[int]) ->
             bend_radius = 0.0
             continue
         bend_radius, center, sweep = parts.fits.shapes[member, RADIUS], parts.origins[member], parts.spans[member, 0]
-        corners, spoke = math.ceil(sweep / _SHARPEST_CORNER), (start - center) / bend_radius
+        spoke = ends.spokes[entry] / bend_radius
+        # An elbow takes points from the cylinders beside it, so their directions tell better where it starts and ends.
+        first = last = 0.0
+        if not is_elbow[place - 1]:
+            first = _angle(-ends.outwards[entries[place - 1]], direction, -spoke)
+        if not is_elbow[place + 1]:
+            onward, inward = ends.outwards[entry ^ 1], -ends.spokes[entry ^ 1] / bend_radius
+            last = _angle(-ends.outwards[entries[place + 1]], onward, inward)
+        corners = max(math.ceil((sweep + last - first) / _SHARPEST_CORNER), 1)
         for step in range(int(place > 0), corners + is_elbow[place + 1]):
-            cos, sin = math.cos(sweep * step / corners), math.sin(sweep * step / corners)
+            angle = first + (sweep + last - first) * step / corners
+            cos, sin = math.cos(angle), math.sin(angle)
             point = center + bend_radius * (cos * spoke + sin * direction)
             lines.append(_Line(point, cos * direction - sin * spoke, bend_radius))
     return lines
+
+
+def _angle(direction: Floats, ahead: Floats, inward: Floats) -> float:
+    return math.atan2(direction @ inward, direction @ ahead)
 
 
 def _corner(a: _Line, b: _Line) -> Floats:

@@ -42,7 +42,12 @@ def press(key, at=None, **modifiers):
 def drag(places):
     """With the left button, through these pixels."""
     events = [("MOUSEMOVE", "NOTHING", place) for place in places]
-    for kind, value, (x, y) in (events[0], ("LEFTMOUSE", "PRESS", places[0]), *events, ("LEFTMOUSE", "RELEASE", places[-1])):
+    for kind, value, (x, y) in (
+        events[0],
+        ("LEFTMOUSE", "PRESS", places[0]),
+        *events,
+        ("LEFTMOUSE", "RELEASE", places[-1]),
+    ):
         window().event_simulate(kind, value, x=x, y=y)
         yield 0.3
 
