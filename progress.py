@@ -14,6 +14,9 @@ It yields None in the midst of reading or changing the scene, and what it waits 
 """
 
 
+FINISHING = ""  # what steps yield once they can no longer be cancelled
+
+
 def silent(share: float, stage: str) -> None:
     """Report nothing."""
 
@@ -21,6 +24,15 @@ def silent(share: float, stage: str) -> None:
 def part_of(progress: Progress, start: float, stop: float) -> Progress:
     """For a step that takes the whole from one share to another."""
     return lambda share, stage: progress(start + share * (stop - start), stage)
+
+
+def to_the_end(steps: Steps[None]) -> Steps[None]:
+    """For changes that cannot be taken back: once begun, they are all made."""
+    try:
+        for _ in steps:
+            yield FINISHING
+    finally:
+        finished(steps)
 
 
 def finished(steps: Steps[Result]) -> Result:

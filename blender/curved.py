@@ -9,16 +9,21 @@ from numpy.typing import NDArray
 from ..detectors.model import Extent, Primitive
 from ..errors import PrimitivaError
 from .frames import kept, kept_axes, squared
-from .inputs import add_nodes, read_inputs
+from .inputs import add_nodes, our_modifier, read_inputs, set_inputs
 from .lathe import COMMON_INPUTS, surface_group
 from .surfaces import SURFACES, Dimensions, Surface
 
 _DISTORTION = 1e-4  # unequal scale or shear up to this is taken for rounding
 
 
-def add_modifier(obj: Object, primitive: Primitive) -> None:
+def set_modifier(obj: Object, primitive: Primitive) -> None:
     values = {**dimensions(primitive), "Hole": bool(primitive.hole)}
+    if modifier := our_modifier(obj):
+        set_inputs(modifier, values)
+        return
     add_nodes(obj, primitive.kind.title(), surface_group(primitive.kind), values)
+    if last := len(obj.modifiers) - 1:  # the user's own work on what it makes
+        obj.modifiers.move(last, 0)
 
 
 def read(

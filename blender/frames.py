@@ -32,6 +32,13 @@ def set_frame(obj: Object, origin: ArrayLike, axes: ArrayLike) -> None:
     obj.rotation_euler = _euler_angles(np.transpose(axes))
 
 
+def reset_transform(obj: Object) -> None:
+    """Clear all that `set_frame` does not set."""
+    obj.rotation_mode, obj.scale, obj.delta_scale = "XYZ", (1, 1, 1), (1, 1, 1)
+    obj.delta_location = obj.delta_rotation_euler = (0, 0, 0)
+    obj.matrix_parent_inverse.identity()
+
+
 def as_array(matrix: Any) -> NDArray[np.float64]:
     return np.array(matrix, np.float64)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..detectors.detail.levels import level
 from ..detectors.model import MergeTree, Model, Primitive
 from ..formats.capture import Capture
+from ..progress import Steps
 from . import arrays, palette, records
 from .capture import keeps_topology
 from .dots import LABEL, add_dots
@@ -34,6 +35,22 @@ def can_hold_labels(source: Object) -> bool:
 def label_source(source: Object, model: Model, capture: Capture) -> None:
     polygons = capture.polygons
     _label(source.data, model, lambda labels: labels if polygons is None else _by_polygon(labels, polygons))
+
+
+def relabelling(root: Object, model: Model) -> Steps[None]:
+    """Give a result's scan and its copy these labels, if they are of the points or triangles that it has now."""
+    labelled, copy = records.value(root, "labelled"), records.value(root, "copy")
+    if not labelled:
+        return
+    data = labelled.data
+    if _domain(data) == "FACE":
+        if len(polygons := arrays.triangle_polygons(data)) == len(model.labels):
+            _label(data, model, lambda labels: _by_polygon(labels, polygons))
+    elif len(points := arrays.positions(data)) == len(model.labels):
+        _label(data, model, lambda labels: labels)
+        yield None
+        if copy and copy != labelled and len(rows := thinned_rows(points, MOST_DOTS)) == len(copy.data.vertices):
+            _label(copy.data, model, lambda labels: labels[rows])
 
 
 def tree_of(model: Model) -> MergeTree | None:

@@ -11,8 +11,8 @@ from bpy.types import Mesh, Object
 from ..detectors.model import Primitive
 from ..errors import PrimitivaError
 from . import curved, palette, planes, records
-from .drivers import is_animated
-from .frames import kept, kept_axes, set_frame
+from .drivers import is_animated, undrive
+from .frames import kept, kept_axes, reset_transform, set_frame
 from .inputs import our_modifier
 from .placement import origin_of
 from .poses import has_own_constraints, matrix_within
@@ -26,15 +26,34 @@ def new_object(primitive: Primitive, root: Object) -> Object:
     """An object under the root, in no collection yet. A curved one has an empty mesh until its first snapshot."""
     mesh = bpy.data.meshes.new(object_name(primitive))
     obj = bpy.data.objects.new(object_name(primitive), mesh)
+    records.mark(obj, "primitive")
+    _shape(obj, primitive, root)
+    _color(obj, mesh, primitive.id)
+    return obj
+
+
+def reshape(obj: Object, primitive: Primitive, root: Object) -> None:
+    """Make an object that is in no group and follows nothing another primitive. What the user gave it stays."""
+    fitted, modifier = fitted_primitive(obj), our_modifier(obj)
+    if obj.data.users > 1:
+        obj.data = obj.data.copy()
+    if obj.name == object_name(fitted):
+        obj.name = obj.data.name = object_name(primitive)
+    if modifier and fitted.kind != primitive.kind:
+        obj.modifiers.remove(modifier)
+    undrive(obj)
+    reset_transform(obj)
+    _shape(obj, primitive, root)
+
+
+def _shape(obj: Object, primitive: Primitive, root: Object) -> None:
     obj.parent = root
     set_frame(obj, primitive.extent.origin - origin_of(root), primitive.extent.axes)
     if primitive.kind == "plane":
-        planes.polygons(primitive.extent).fill(mesh)
+        planes.polygons(primitive.extent).fill(obj.data)
     else:
-        curved.add_modifier(obj, primitive)
-    _color(obj, mesh, primitive.id)
-    _remember(obj, primitive)
-    return obj
+        curved.set_modifier(obj, primitive)
+    remember(obj, primitive)
 
 
 def fitted_primitive(obj: Object) -> Primitive:
@@ -79,9 +98,9 @@ def _color(obj: Object, mesh: Mesh, primitive_id: int) -> None:
     obj.material_slots[0].material = material
 
 
-def _remember(obj: Object, primitive: Primitive) -> None:
+def remember(obj: Object, primitive: Primitive) -> None:
     """Custom properties hold doubles. Loops go in as arrays, which is many times faster than as text."""
     loops = primitive.extent.loops
     fit = json.dumps(replace(primitive, extent=replace(primitive.extent, loops=[])).to_dict())
     corners = np.concatenate(loops, dtype=np.float64).ravel()
-    records.mark(obj, "primitive", fit=fit, corners=corners, loop_sizes=[len(loop) for loop in loops])
+    records.update(obj, fit=fit, corners=corners, loop_sizes=[len(loop) for loop in loops])

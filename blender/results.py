@@ -76,17 +76,29 @@ def building_result(model: Model, name: str, capture: Capture | None, source: Ob
 
 def read_result(root: Object) -> Model:
     """The result as its objects now are, in the input's coordinates. Moving the root changes none of it."""
+    return finished(reading_result(root))[0]
+
+
+def reading_result(root: Object, with_labels: bool = True) -> Steps[tuple[Model, list[Object]]]:
+    """Also gives the object of each primitive."""
     labelled = records.value(root, "labelled")
     require_stored([*root.children_recursive, labelled or root])
     bpy.context.view_layer.update()
-    found = {obj: primitive for obj in primitive_objects(root) if (primitive := read_primitive(obj, root))}
+    found = {}
+    for obj in primitive_objects(root):
+        if primitive := read_primitive(obj, root):
+            found[obj] = primitive
+        yield None
     by_id = _with_unique_ids(found)
     objects = list(by_id)
     groups, primitives = reading.read_groups(root, objects, list(by_id.values()))
+    yield None
     fitted = [fitted_primitive(obj) for obj in objects]
     relations = [checked(relation, fitted, primitives) for relation in roster.relations(root, objects)]
-    model = Model.from_dict(records.summary(root), labels.read_labels(labelled, [one.id for one in primitives]))
-    return replace(model, primitives=primitives, relations=relations, groups=groups)
+    yield None
+    places = labels.read_labels(labelled if with_labels else None, [one.id for one in primitives])
+    model = Model.from_dict(records.summary(root), places)
+    return replace(model, primitives=primitives, relations=relations, groups=groups), objects
 
 
 def stored_tree(root: Object) -> MergeTree | None:
@@ -115,15 +127,21 @@ def _blocks() -> set[ID]:
 
 def _new_root(model: Model, capture: Capture | None, source: Object | None) -> Object:
     root = bpy.data.objects.new("Primitives", None)
-    summary = json.dumps(replace(model, primitives=[]).to_dict())
     places = np.reshape([primitive.extent.origin for primitive in model.primitives], (-1, 3))
     origin = choose_origin(capture.points if capture and not len(places) else places, model.units).tolist()
-    records.mark(root, "root", summary=summary, origin=origin, count=len(model.primitives))
-    if tree := labels.tree_of(model):
-        records.update(root, leaves=tree.leaf_count, nodes=tree.nodes_as_text(), merges=tree.merges.ravel().tolist())
+    records.mark(root, "root", origin=origin)
+    describe(root, model)
     place_root(root, model, bpy.context.scene, over_source=source is not None)
     root.empty_display_size = max(10 * model.spacing, 1e-4)
     return root
+
+
+def describe(root: Object, model: Model) -> None:
+    """Store all of the model but its primitives and labels."""
+    summary = json.dumps(replace(model, primitives=[]).to_dict())
+    records.update(root, summary=summary, count=len(model.primitives), leaves=None, nodes=None, merges=None)
+    if tree := labels.tree_of(model):
+        records.update(root, leaves=tree.leaf_count, nodes=tree.nodes_as_text(), merges=tree.merges.ravel().tolist())
 
 
 def _new_collection(objects: list[Object]) -> Collection:

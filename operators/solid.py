@@ -53,7 +53,7 @@ class PRIMITIVA_OT_solid(JobOperator):
 
     def job_for(self, source: Object) -> "Job":
         from ..blender.capture import capture_objects
-        from ..blender.solids.detected import detected
+        from ..blender.detected import detected
         from ..jobs.job import Job
 
         if not self.properties.is_property_set("use_primitives"):
@@ -63,8 +63,8 @@ class PRIMITIVA_OT_solid(JobOperator):
         return Job("operators.work", "solid", arguments)
 
     def build(self, context: Context, source: Object, job: "Job", result: "Solid") -> None:
+        from ..blender.detected import to_world
         from ..blender.solids.build import build_solid
-        from ..blender.solids.detected import to_world
 
         if not result.faces:
             raise PrimitivaError(" ".join(result.warnings))

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..errors import PrimitivaError
-from ..progress import Steps, finished
+from ..progress import FINISHING, Steps, finished
 from .runner import RUNNER
 from .status import WATCH, show_progress
 
@@ -62,7 +62,7 @@ class SteppedOperator(Operator):
     def modal(self, context: Context, event: Event) -> Status:
         if WATCH.steps is not self._steps:  # a file was loaded, or the extension was disabled
             return {"CANCELLED"}
-        if (event.type, event.value) == ("ESC", "PRESS"):
+        if (event.type, event.value) == ("ESC", "PRESS") and self._stage != FINISHING:
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
@@ -77,7 +77,7 @@ class SteppedOperator(Operator):
         start = time.monotonic()
         try:
             self._stage = next(self._steps)
-            while self._stage is None and time.monotonic() - start < _SLICE_SECONDS:
+            while not self._stage and time.monotonic() - start < _SLICE_SECONDS:
                 self._stage = next(self._steps)
         except BaseException as ending:
             WATCH.stop()

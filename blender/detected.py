@@ -1,23 +1,29 @@
-"""A detection in the scene as the start of a solid: its primitives as they now are, and the points that they label."""
+"""A result as the start of further work: its primitives as they now are, and the points that they label."""
 
 from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
 
-from ...detectors.arrays import Floats
-from ...detectors.model import Model
-from ...errors import PrimitivaError
-from ...formats.capture import Capture
-from .. import records
-from ..capture import capture_objects
-from ..placement import origin_of
-from ..results import read_result
+from ..detectors.arrays import Floats
+from ..detectors.model import Model
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from ..progress import Steps, finished
+from . import records
+from .capture import capture_objects
+from .placement import origin_of
+from .results import reading_result
 
 
 def detected(root: Object) -> tuple[Capture, Model]:
     """Both are in the coordinates of the detection, wherever its objects have been moved since."""
-    model, labelled = read_result(root), records.value(root, "labelled")
+    return finished(reading_detected(root))
+
+
+def reading_detected(root: Object) -> Steps[tuple[Capture, Model]]:
+    (model, _), labelled = (yield from reading_result(root)), records.value(root, "labelled")
+    yield None
     capture = capture_objects([labelled]) if labelled and labelled.users_scene else None
     if capture is None or len(model.labels) != len(capture.points if capture.faces is None else capture.faces):
         raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
