@@ -8,6 +8,7 @@ from .. import api
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..options import plane_terms
+from ..proxies.solids.aligning import aligned
 from ..proxies.solids.sections.section import Section
 from ..proxies.solids.solid import Solid
 
@@ -26,6 +27,7 @@ def section(solid: Solid, plane: str = "auto") -> Section:
     from ..proxies.solids.sections.cutting import cut
     from ..proxies.solids.sections.planes import Plane
 
+    solid = aligned(solid)
     if factors is None:
         return cut(solid, best_plane(solid))
     length = float(np.linalg.norm(factors))

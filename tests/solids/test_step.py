@@ -33,6 +33,10 @@ def written(solid, path):
     return found
 
 
+def corners_of(found):
+    return np.array([BRep_Tool.Pnt_s(TopoDS.Vertex(one)).Coord() for one in members(found.shape, TopAbs_VERTEX)])
+
+
 def names_in(path):
     return Counter(re.findall(r"ADVANCED_FACE\('([a-z -]+) \d+'", path.read_text()))
 
@@ -79,9 +83,17 @@ def test_the_file_has_the_unit_of_the_input(units, millimetres, word, path):
 def test_a_georeferenced_part_stays_in_place(path):
     part, offset = PARTS["slot_prism"](), np.array([500000.123, 5400000.456, 300])
     found = written(primitiva.solid(part.points / 10 + offset, part.triangles, units="m"), path)
-    corners = np.array([BRep_Tool.Pnt_s(TopoDS.Vertex(one)).Coord() for one in members(found.shape, TopAbs_VERTEX)])
-    assert corners.min(axis=0) == pytest.approx(1000 * offset + (0, -1000, 0), abs=0.1)
+    assert corners_of(found).min(axis=0) == pytest.approx(1000 * offset + (0, -1000, 0), abs=0.1)
     assert len(found.kinds) == 6
+
+
+def test_the_alignment_is_applied(path):
+    turn = Rotation.random(rng=0).as_matrix()
+    part, back = PARTS["keyed_shaft"](), np.pad(turn, (0, 1)) + np.outer((1, 2, 3, 1), (0, 0, 0, 1))
+    solid = primitiva.solid(part.points @ turn, part.triangles)
+    solid.model.alignment = back.tolist()
+    assert corners_of(written(solid, path))[:, 0].max() == pytest.approx(81)
+    assert primitiva.section(solid).name == "y=2"
 
 
 def test_an_open_input_is_a_shell(path):

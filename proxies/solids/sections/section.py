@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from ....detectors.arrays import Floats
 from ..sketches import Arc, Line, Point
 
@@ -62,7 +60,3 @@ class Section:
     loops: list[list[Piece]]
     bounds: Floats  # the least (x, y) and the greatest
     units: float | None  # metres in one unit
-
-    def lifted(self, points: Floats) -> Floats:
-        """From (n, 2) points of the plane to the solid's coordinates."""
-        return self.origin + np.asarray(points) @ self.axes[:2]
