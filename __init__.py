@@ -16,6 +16,7 @@ _HOMES = {
     "compare": ".comparison",
     "detect": ".api",
     "load": ".detectors.model",
+    "load_preset": ".formats.presets",
     "read": ".api",
     "register": ".registration",
     "section": ".commands.section",

@@ -1,4 +1,4 @@
-"""The command line. A command is a function of the API, its options and its summary."""
+"""The command line. A command is a function of the API, its outputs and its summary."""
 
 import argparse
 import sys
@@ -12,9 +12,10 @@ from . import api, terminal
 from .blender import suffixes as blender_suffixes
 from .commands import solid
 from .commands.writing import write
-from .comparison import COMPARE, compare
+from .comparison import compare
 from .errors import PrimitivaError
-from .options import COMMON, DETECT, SECTION, SOLID, Option
+from .formats.presets import load_preset
+from .options import BY_COMMAND, COMMON, Option
 from .summary import comparison_summary, detection_summary, solid_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
@@ -23,8 +24,7 @@ DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 @dataclass(frozen=True)
 class Command:
     help: str
-    run: Callable[..., Any]  # takes a capture, `progress` and the options
-    options: tuple[Option, ...]
+    run: Callable[..., Any]  # takes a capture, `progress` and its options of `BY_COMMAND`
     summary: Callable[..., Any]  # takes the result and the capture, and gives what to print
     suffixes: tuple[str, ...] = api.WRITES
     through_blender: tuple[str, ...] = blender_suffixes.WRITES
@@ -32,13 +32,10 @@ class Command:
 
 
 COMMANDS = {
-    "detect": Command(
-        "Find planes, cylinders, spheres, cones, tori and ellipsoids", api.detect, DETECT, detection_summary
-    ),
+    "detect": Command("Find planes, cylinders, spheres, cones, tori and ellipsoids", api.detect, detection_summary),
     "solid": Command(
         "Trim the primitives against each other, into one closed body",
         solid.solid,
-        (*SOLID, SECTION),
         solid_summary,
         solid.WRITES,
         solid.THROUGH_BLENDER,
@@ -46,7 +43,6 @@ COMMANDS = {
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",
         compare,
-        COMPARE,
         comparison_summary,
         suffixes=(".json",),
         write=lambda comparison, path, *_, **__: comparison.save(path),
@@ -77,13 +73,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(command: Command, arguments: argparse.Namespace) -> None:
     source: Path = arguments.input
     outputs: list[Path] = list(dict.fromkeys(arguments.output))
-    options = {option.name: getattr(arguments, option.name) for option in command.options + COMMON}
+    flags = {option.name: getattr(arguments, option.name) for option in BY_COMMAND[arguments.command] + COMMON}
+    options = {name: value for name, value in flags.items() if value is not None}
+    preset = None if arguments.preset is None else load_preset(arguments.preset)
+    inputs, common = ([source, preset.path], preset.common | options) if preset else ([source], options)
     for output in outputs:
-        api.check_writable(output, inputs=[source], suffixes=command.suffixes, through_blender=command.through_blender)
+        api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
     with terminal.progress_bar(arguments.quiet) as progress:
         progress(0, f"Reading {source.name}")
-        capture = api.read(source, units=arguments.units, up=arguments.up)
-        result = command.run(capture, progress=progress, **options)
+        capture = api.read(source, units=common.get("units"), up=common.get("up"))
+        if preset:
+            options = preset.options(arguments.command, capture.units, **options)
+        result = command.run(capture, progress=progress, **flags | options)
         for output in outputs:
             progress(1, f"Writing {output.name}")
             command.write(result, output, capture, name=source.stem)
@@ -101,8 +102,11 @@ def _parser() -> argparse.ArgumentParser:
         # An abbreviated flag in someone's script would break when a later option shares its start.
         subparser = subparsers.add_parser(name, help=command.help, description=command.help, allow_abbrev=False)
         _add_files(subparser, command.suffixes)
-        for option in command.options + COMMON:
+        for option in BY_COMMAND[name] + COMMON:
             _add_option(subparser, option)
+        subparser.add_argument(
+            "--preset", metavar="FILE|NAME", help="Take options from a .toml or .json preset; flags override them"
+        )
         subparser.add_argument("-q", "--quiet", action="store_true", help="Show only warnings and errors")
     return parser
 
@@ -141,7 +145,7 @@ def flag(option: Option) -> str:
 
 def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
     if option.type is bool:
-        parser.add_argument(flag(option), action="store_const", const=True, help=option.help)
+        parser.add_argument(flag(option), action=argparse.BooleanOptionalAction, help=option.help)
         return
     choices = f": {', '.join(option.choices)}" if option.choices else ""
     default = "" if option.default is None or option.many else f" (default {option.default})"

@@ -13,13 +13,9 @@ from . import api
 from .detectors.model import Model
 from .files import replacing
 from .formats.capture import Capture
-from .options import COMMON, DETECT, METHODS, Option, resolve
+from .options import COMMON, COMPARE, resolve
 from .progress import Progress, silent
 
-COMPARE = (
-    Option("methods", str, METHODS, "Compare these methods only", choices=METHODS, many=True),
-    *(option for option in DETECT if option.name != "method"),
-)
 _MOST_ANCHORS = 500_000
 
 

@@ -211,6 +211,13 @@ SECTION = Option(
     many=True,
 )
 
+COMPARE = (
+    Option("methods", str, METHODS, "Compare these methods only", choices=METHODS, many=True),
+    *(option for option in DETECT if option.name != "method"),
+)
+
+BY_COMMAND = {"detect": DETECT, "solid": (*SOLID, SECTION), "compare": COMPARE}  # each also takes COMMON
+
 
 def resolve(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every declared option, with its checked value or its default."""

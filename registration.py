@@ -15,12 +15,14 @@ from .operators import redo
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
+from .operators.presets import PRIMITIVA_OT_preset_add, PRIMITIVA_OT_preset_apply, PRIMITIVA_OT_preset_remove
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
 from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
+from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_primitive
 from .panels.solid import PRIMITIVA_PT_solid
 
@@ -32,12 +34,16 @@ CLASSES = (
     PRIMITIVA_OT_solid_history,
     PRIMITIVA_OT_export_step,
     PRIMITIVA_OT_export_dxf,
+    PRIMITIVA_OT_preset_add,
+    PRIMITIVA_OT_preset_apply,
+    PRIMITIVA_OT_preset_remove,
+    PRIMITIVA_PT_presets,
     PRIMITIVA_PT_detect,
     PRIMITIVA_PT_options,
     PRIMITIVA_PT_primitive,
     PRIMITIVA_PT_solid,
 )
-_CACHE_VARIABLE = "PRIMITIVA_CACHE"
+_FOLDERS = {"PRIMITIVA_CACHE": "kernels", "PRIMITIVA_PRESETS": "presets"}  # by the variable that names each
 
 _reversals = ExitStack()  # each step of `register` leaves its own reversal here
 
@@ -60,7 +66,7 @@ def register() -> None:
         else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it
             atexit.register(unregister)
             stack.callback(atexit.unregister, unregister)
-        _default_cache_folder(stack)
+        _default_folders(stack)
         stack.callback(RUNNER.forget)
         stack.callback(RUNNER.stop)
         stack.callback(WATCH.stop)
@@ -84,8 +90,9 @@ def _command(argv: Sequence[str]) -> int:
     return cli.main(argv)
 
 
-def _default_cache_folder(stack: ExitStack) -> None:
+def _default_folders(stack: ExitStack) -> None:
     """An extension may write only in its own folder, which Blender removes along with it."""
-    if __package__.startswith("bl_ext.") and not os.environ.get(_CACHE_VARIABLE):
-        os.environ[_CACHE_VARIABLE] = str(Path(bpy.utils.extension_path_user(__package__), "kernels"))
-        stack.callback(os.environ.pop, _CACHE_VARIABLE, None)
+    for variable, name in _FOLDERS.items():
+        if __package__.startswith("bl_ext.") and not os.environ.get(variable):
+            os.environ[variable] = str(Path(bpy.utils.extension_path_user(__package__), name))
+            stack.callback(os.environ.pop, variable, None)

@@ -1,7 +1,8 @@
 """Blender properties, made from the declared options."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
@@ -11,6 +12,7 @@ from ..blender.units import as_typed
 from ..options import DETECT, SOLID, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
+IN_SIDEBAR = {"detect": DETECT, "solid": SOLID}
 _ACRONYMS = {"ransac": "RANSAC"}
 _DEGREE_DECIMALS = 4  # what survives Blender's single-precision radians
 
@@ -29,6 +31,18 @@ def with_options(options: Iterable[Option], flags: Iterable[str] = ()) -> Callab
 def option_values(holder: Any, options: Iterable[Option]) -> dict[str, Any]:
     """The checked keywords for the API, from an operator or the sidebar's settings."""
     return {option.name: option.checked(_plain(option, getattr(holder, option.name))) for option in options}
+
+
+def set_option_values(holder: Any, options: Iterable[Option], values: Mapping[str, Any]) -> None:
+    """The inverse of `option_values`. An option without a value goes back to its default."""
+    for option in options:
+        value = values.get(option.name)
+        if value is None:
+            holder.property_unset(option.name)
+        elif option.many:
+            setattr(holder, option.name, set(value) if option.choices else ", ".join(value))
+        else:
+            setattr(holder, option.name, math.radians(value) if option.unit == "angle" else value)
 
 
 def _plain(option: Option, value: Any) -> Any:
@@ -67,7 +81,7 @@ def _number_property(option: Option, common: dict[str, Any]) -> Any:
     return FloatProperty(**numbers, **common)
 
 
-@with_options(DETECT + SOLID)
+@with_options(chain(*IN_SIDEBAR.values()))
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
 

@@ -8,11 +8,15 @@ from ..operators.detail import DETAIL, active_result
 from ..operators.detect import PRIMITIVA_OT_detect, draw_options
 from ..operators.job_operator import obstacle
 from ..operators.properties import settings_of
+from .presets import draw_preset_button
 from .sidebar import SidebarPanel, fact, paragraph
 
 
 class PRIMITIVA_PT_detect(SidebarPanel):
     bl_label = "Detect"
+
+    def draw_header_preset(self, context: Context) -> None:
+        draw_preset_button(self.layout)
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, settings_of(context)

@@ -2,21 +2,21 @@
 
 from pathlib import Path
 
-from primitiva.cli import COMMANDS, flag
-from primitiva.options import COMMON, Option
+from primitiva.cli import flag
+from primitiva.options import BY_COMMAND, COMMON, Option
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
 INTRODUCTION = """\
 <!-- Written by scripts/options_page.py from options.py. Edit those, not this page. -->
 # Options
 
-An option has the same name as a Python keyword and as a flag. Lengths are in the input's own units. Passing `None` is
-the same as leaving an option out.
+An option has the same name as a Python keyword, as a flag and in a [preset](presets.md). Lengths are in the input's own
+units. Passing `None` is the same as leaving an option out.
 """
 
 
 def page() -> str:
-    sections = {f"`{name}`": command.options for name, command in COMMANDS.items()} | {"Every command": COMMON}
+    sections = {f"`{name}`": options for name, options in BY_COMMAND.items()} | {"Every command": COMMON}
     return "\n".join([INTRODUCTION, *(_section(title, options) for title, options in sections.items())])
 
 
@@ -27,7 +27,7 @@ def _section(title: str, options: tuple[Option, ...]) -> str:
 
 def _takes(option: Option) -> str:
     if option.type is bool:
-        return "`True` or `False`; the flag takes no value"
+        return "`True` or `False`; the flag takes no value, and `--no-` before its name turns it off"
     if option.unit in ("plane", "lock"):
         return f"One or more {option.unit}s"
     if option.choices:

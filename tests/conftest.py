@@ -10,6 +10,7 @@ def pytest_configure(config):
     resources = tempfile.TemporaryDirectory(prefix="primitiva-blender-", ignore_cleanup_errors=True)
     config.add_cleanup(resources.cleanup)
     os.environ["BLENDER_USER_RESOURCES"] = resources.name
+    os.environ["PRIMITIVA_PRESETS"] = str(Path(resources.name, "presets"))
 
 
 @pytest.fixture(scope="session")
