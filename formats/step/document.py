@@ -28,6 +28,8 @@ def translated(bodies: Bodies, space: Space, name: str) -> bytes:
     settings = {
         "write.step.unit": next((unit for size, unit in _UNITS.items() if math.isclose(size, space.scale)), "MM"),
         "write.step.schema": "AP214IS",
+        "write.precision.mode": "User",
+        "write.precision.val": str(space.finest),  # the widest gap here would let readers merge short edges
         "write.stepcaf.subshapes.name": "On",
         "write.surfacecurve.mode": "Off",  # curves in the surfaces' coordinates double the size; readers redo them
     }
