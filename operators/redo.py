@@ -1,9 +1,9 @@
 """The redo panel. Blender redoes at once and waits for the end, so long work is run afresh from a timer instead."""
 
+from operator import attrgetter
 from typing import Any
 
 import bpy
-from bpy.types import Operator
 
 from .properties import settings_of
 from .stepping import is_busy
@@ -13,14 +13,14 @@ _SETTLING_SECONDS = 0.3  # a value that is being dragged changes more often
 _pending: dict[str, Any] = {}
 
 
-def later(operator: Operator) -> None:
+def later(operator: Any) -> None:
     """Run it again with its present properties, once they have stopped changing."""
     names = (one.identifier for one in operator.properties.bl_rna.properties if one.identifier != "rna_type")
     values = {name: getattr(operator, name) for name in names}
     for option in operator.declared:  # so that the next click starts from what was chosen here
         setattr(settings_of(bpy.context), option.name, values[option.name])
     forget()
-    _pending.update(name=operator.bl_idname.partition("_OT_")[2], values=values)
+    _pending.update(name=type(operator).bl_idname, values=values)
     bpy.app.timers.register(_run, first_interval=_SETTLING_SECONDS)
 
 
@@ -32,7 +32,7 @@ def forget() -> None:
 def _run() -> float | None:
     if is_busy():
         return _SETTLING_SECONDS
-    operator = getattr(bpy.ops.primitiva, _pending["name"])
+    operator = attrgetter(_pending["name"])(bpy.ops)
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
         if operator.poll():
             operator("INVOKE_DEFAULT", True, **_pending["values"])

@@ -17,6 +17,7 @@ class Watch:
     def __init__(self) -> None:
         self.steps: Steps[None] | None = None
         self._endings = ExitStack()
+        self._shown: tuple[str, str] | None = None
 
     def start(self, context: Context, steps: Steps[None]) -> None:
         self.steps, manager = steps, context.window_manager
@@ -28,21 +29,23 @@ class Watch:
 
     def stop(self) -> None:
         """Cancel whatever is left of the work."""
-        self.steps = None
+        self.steps = self._shown = None
         self._endings.close()
+
+    def show(self, context: Context, share: float, stage: str) -> None:
+        def draw(header: Any, _context: Context) -> None:
+            bar = header.layout.row()
+            bar.ui_units_x = 10
+            bar.progress(factor=share, text=percent)
+            header.layout.label(text=f"{stage}  (Esc to cancel)", translate=False)
+
+        percent = f"{share:.0%}"
+        if self._shown != (percent, stage):  # a redraw takes processor time from the worker
+            self._shown = percent, stage
+            context.workspace.status_text_set(draw)
 
 
 WATCH = Watch()
-
-
-def show_progress(context: Context, share: float, stage: str) -> None:
-    def draw(header: Any, _context: Context) -> None:
-        bar = header.layout.row()
-        bar.ui_units_x = 10
-        bar.progress(factor=share, text=f"{share:.0%}")
-        header.layout.label(text=f"{stage}  (Esc to cancel)", translate=False)
-
-    context.workspace.status_text_set(draw)
 
 
 def _restore_interface() -> None:

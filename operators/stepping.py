@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Operator
 from ..errors import PrimitivaError
 from ..progress import FINISHING, Steps, finished
 from .runner import RUNNER
-from .status import WATCH, show_progress
+from .status import WATCH
 
 Status = set[Any]
 
@@ -86,7 +86,7 @@ class SteppedOperator(Operator):
             if isinstance(ending, PrimitivaError):
                 return self._refuse(ending)
             raise
-        show_progress(context, RUNNER.share, self._stage or "Building")
+        WATCH.show(context, RUNNER.share, self._stage or "Building")
         return {"RUNNING_MODAL"}
 
     def _refuse(self, error: PrimitivaError) -> Status:
