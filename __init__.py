@@ -15,6 +15,7 @@ _HOMES = {
     "Solid": ".proxies.solids.solid",
     "compare": ".comparison",
     "detect": ".api",
+    "editing": ".commands.editing",
     "load": ".detectors.model",
     "load_preset": ".formats.presets",
     "read": ".api",
@@ -32,7 +33,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    home = import_module(_HOMES[name], __name__)
+    return getattr(home, name, home)  # `editing` is a module of functions
 
 
 def __dir__() -> list[str]:

@@ -190,6 +190,8 @@ DETECT = (
     Option("seed", int, 0, "Start the random choices from this number", minimum=0, maximum=2**31 - 1),
 )
 
+KIND = Option("kind", str, "best", "Fit this kind of surface, or the one that fits best", choices=("best", *KINDS))
+
 SOLID = (
     DETECT[0],
     Option("segments", int, 48, "Cut a whole turn of a curved face into this many polygons", minimum=8, maximum=512),

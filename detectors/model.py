@@ -117,6 +117,8 @@ class Model:
     tree: MergeTree | None = field(default=None, repr=False, compare=False)  # shared by all levels of a detection
     dimensions: list[dict[str, Any]] = field(default_factory=list)  # of a regularized model
     alignment: list[list[float]] | None = None  # a rigid 4 x 4 transform, which objects and exports apply
+    deleted: list[dict[str, Any]] = field(default_factory=list)  # primitives that a rerun must not bring back
+    next_id: int = 0  # a new primitive's id is at least this, and above all that are in use
 
     @property
     def transform(self) -> NDArray[np.float64]:

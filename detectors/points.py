@@ -47,7 +47,7 @@ def detect_in_points(
     found = len(segmentation.regions)
     if options["count"]:
         cover_cells(segmentation, options, lambda _, stage: progress(0.8, stage))
-    primitives = _report_all(segmentation, prepared, _outward(prepared, points, normals, viewpoint), options)
+    primitives = _report_all(segmentation, prepared, outward_of(prepared, points, normals, viewpoint), options)
 
     progress(0.9, "Labelling")
     if tolerance:
@@ -72,7 +72,7 @@ def _search_within(segmentation: Segmentation, tolerance: float) -> None:
     segmentation.trust = replace(trust, scatter=1.0, fixed_band=True)
 
 
-def _outward(prepared: Prepared, points: Floats, normals: Floats | None, viewpoint: Floats | None) -> Outward | None:
+def outward_of(prepared: Prepared, points: Floats, normals: Floats | None, viewpoint: Floats | None) -> Outward | None:
     if normals is not None:
         return lambda members: normals[prepared.sources[members]]
     if viewpoint is not None:

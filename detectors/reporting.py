@@ -39,7 +39,21 @@ def report(
         draw(cloud, members, _MOST_FITTED) if region.settled else segmentation.sample(region, members, _MOST_FITTED)
     )
     shape, scatter = refine(region.shape, sample, 1)
-    shape = shape if is_proper(shape) else region.shape
+    region.shape = shape if is_proper(shape) else region.shape
+    return described(segmentation, region, members, sample, scatter, placement, outward)
+
+
+def described(
+    segmentation: Segmentation,
+    region: Region,
+    members: Ints,
+    sample: Sample,
+    scatter: float,
+    placement: Placement,
+    outward: Outward | None,
+) -> tuple[Primitive, float]:
+    """`report`, for a region whose shape is final and has this scatter about the sample."""
+    cloud, shape = segmentation.cloud, region.shape
     voters = members[:: len(members) // 32 + 1]
     shape, hole = orient(shape, cloud.points[voters], outward(voters) if outward else None)
     trimmed = trim(cloud, shape, segmentation.clear(members))

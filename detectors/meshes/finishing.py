@@ -13,7 +13,7 @@ from ..limits import Limits
 from ..model import Model, Primitive
 from ..points import by_support, typical_tolerance
 from ..reporting import describe, orient
-from ..samples import PRECISION, Sample, size, subset, thinned
+from ..samples import PRECISION, Sample, subset, thinned
 from ..selection import BY_PRICE, PRICES
 from ..shapes.kinds import FREEDOM, is_proper, residuals, tightest_radius
 from ..shapes.shape import PLANE, Shape, shape_in
@@ -80,28 +80,38 @@ def _report(mesh: Mesh, labels: Ints, faces: Ints, proposed: Shape, options: dic
     shape = _allowed(_refitted(proposed, few), few, Limits.of(options, scale), tolerance)
     if shape is None:
         return None
-    rms, largest = _rms(shape, sample), float(distances(shape, sample).max())
     if not _rms(shape, few) < (math.inf if options["count"] else tolerance or _LOOSEST_FIT):
         return None
+    primitive, longest_side = described(mesh, labels, faces, shape, sample, few)
+    primitive.tolerance = options["tolerance"] or primitive.tolerance
+    return primitive if longest_side >= (options["min_size"] or 0) else None
+
+
+def described(
+    mesh: Mesh, labels: Ints, faces: Ints, shape: Shape, sample: Sample, few: Sample
+) -> tuple[Primitive, float]:
+    """The primitive of a shape that was fitted to a `few` of the faces' vertices, and its longest side."""
+    scale, rms, largest = mesh.placement.size, _rms(shape, sample), float(distances(shape, sample).max())
     solid = faces[mesh.areas[faces] > 0]
     voters = solid[:: len(solid) // 16 + 1]
     shape, hole = orient(shape, mesh.centers[voters], mesh.normals[voters])
     trimmed = trim(mesh, labels, faces, shape, sample)
-    if trimmed.longest_side * scale < (options["min_size"] or 0):
-        return None
     primitive = describe(trimmed, few, max(_rms(shape, few) / mesh.rounding, 0.5), 0.0, mesh.placement)
     primitive.hole, primitive.rms_error, primitive.max_error = hole, rms * scale, largest * scale
-    primitive.tolerance = (tolerance or max(largest, mesh.rounding)) * scale
-    return primitive
+    primitive.tolerance = max(largest, mesh.rounding) * scale
+    return primitive, trimmed.longest_side * scale
 
 
 def _witnesses(shape: Shape, sample: Sample, exact: float) -> Sample:
     """The vertices to fit. Where many lie exactly on a curved shape, the others lie on its chords."""
     errors = distances(shape, sample)
+    return subset(sample, errors, exact) if has_chords(shape, errors, exact) else sample
+
+
+def has_chords(shape: Shape, errors: Floats, exact: float) -> bool:
     if shape.kind == PLANE or not errors.max() < _DEEPEST_CHORD * tightest_radius(shape):
-        return sample
-    on_it = subset(sample, errors, exact)
-    return on_it if size(on_it) > 2 * FREEDOM[shape.kind] + size(sample) / 10 else sample
+        return False
+    return np.count_nonzero(errors <= exact) > 2 * FREEDOM[shape.kind] + len(errors) / 10
 
 
 def _refitted(shape: Shape, sample: Sample) -> Shape:

@@ -46,10 +46,7 @@ class Surface:
 
     def slopes(self, points: Floats) -> tuple[Floats, Floats]:
         """The signed distances of (n, 3) points, and the (n, 3) directions in which they grow."""
-        points = np.require(points, np.float64, ["C", "W"])
-        distances, normals = np.empty(len(points)), np.empty(points.shape)
-        _slopes(self.shape, points, distances, normals)
-        return distances, normals
+        return slopes(self.shape, points)
 
     def has_left(self, points: Floats) -> bool:
         """Whether it was edited so far that its primitive's points no longer lie on it."""
@@ -61,6 +58,13 @@ class Surface:
             distances, normals = self.slopes(points)
             points = points - distances[:, None] * normals / np.square(normals).sum(1, keepdims=True).clip(1e-30)
         return points
+
+
+def slopes(shape: Shape, points: Floats) -> tuple[Floats, Floats]:
+    points = np.require(points, np.float64, ["C", "W"])
+    distances, normals = np.empty(len(points)), np.empty(points.shape)
+    _slopes(shape, points, distances, normals)
+    return distances, normals
 
 
 @lean_kernel

@@ -1,0 +1,152 @@
+"""`primitiva.editing`: fit and correct primitives by hand.
+
+Each function returns a new model, and changes neither the old one nor the source, which is what the model was found
+in: a capture, a file or (n, 3) points. Primitives are named by their lasting `id`.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import api
+from ..detectors.arrays import Ints
+from ..detectors.editing import outright
+from ..detectors.editing.source import Source
+from ..detectors.model import Model
+from ..errors import PrimitivaError
+from ..formats.capture import Capture
+from ..options import COMMON, KIND, KINDS, resolve
+
+AnySource = ArrayLike | Capture | api.AnyPath
+Ids = int | Iterable[int]
+
+
+def fit(model: Model | None, source: AnySource, rows: ArrayLike, kind: str | None = None) -> Model:
+    """Add the primitive that most of these points, or faces, lie on. It has the highest id.
+
+    `rows` are indices, or a flag for each row. Those that do not lie on it keep their labels.
+    """
+    from ..detectors.editing import corrections
+
+    capture = checked_capture(source)
+    model = empty_model(capture) if model is None else model
+    with _editing(model, capture) as given:
+        return corrections.fit(model, given, _rows(rows, given.row_count), kind_number(kind))
+
+
+def retype(model: Model, source: AnySource, primitive: int, kind: str | None = None) -> Model:
+    """Fit another kind, or the best one, to a primitive's rows. It keeps its id."""
+    from ..detectors.editing import corrections
+
+    with _editing(model, source) as given:
+        return corrections.retype(model, given, _place(model, primitive), kind_number(kind))
+
+
+def merge(model: Model, source: AnySource, primitives: Iterable[int], kind: str | None = None) -> Model:
+    """Fit one primitive to the rows of several. It has the id of the largest."""
+    from ..detectors.editing import corrections
+
+    with _editing(model, source) as given:
+        if len(places := _places(model, primitives)) < 2:
+            raise PrimitivaError("Merging needs two or more different primitives")
+        return corrections.merge(model, given, places, kind_number(kind))
+
+
+def split(model: Model, source: AnySource, primitive: int) -> Model:
+    """Fit the best two primitives to the rows of one. The larger keeps its id."""
+    from ..detectors.editing import corrections
+
+    with _editing(model, source) as given:
+        return corrections.split(model, given, _place(model, primitive))
+
+
+def refit(model: Model, source: AnySource, primitives: Ids) -> Model:
+    """Fit primitives to their rows again. They keep their kinds, and the dimensions that are locked."""
+    from ..detectors.editing import corrections
+
+    with _editing(model, source) as given:
+        return corrections.refit(model, given, _places(model, primitives))
+
+
+def delete(model: Model, primitives: Ids) -> Model:
+    """Remove primitives, and leave their rows unassigned. A rerun does not bring them back."""
+    return outright.delete(model, _places(model, primitives))
+
+
+def extend(model: Model, primitives: Ids) -> Model:
+    """Give primitives their full shape: a whole turn, a whole sphere, or a plane's bounding rectangle."""
+    return outright.extend(model, _places(model, primitives))
+
+
+def carried_over(earlier: Model, kept: Ids, fresh: Model, source: AnySource) -> Model:
+    """A fresh detection in the source, with the ids, the `kept` primitives and the deletions of an earlier model.
+
+    The source may have been edited since the earlier model was found.
+    """
+    from ..detectors.editing import reruns
+
+    with _editing(fresh, source) as given:
+        return reruns.carried_over(earlier, _places(earlier, kept), fresh, given)
+
+
+def kind_number(kind: str | None) -> int | None:
+    name = KIND.checked(kind)
+    return KINDS.index(name) if name in KINDS else None
+
+
+def checked_capture(source: AnySource) -> Capture:
+    return api.checked_capture(source, None, None, resolve(COMMON, {}))
+
+
+def source_of(capture: Capture) -> Source:
+    return Source(np.require(capture.points, requirements="W"), capture.faces, capture.normals, capture.viewpoint)
+
+
+def empty_model(capture: Capture) -> Model:
+    labels = np.full(source_of(capture).row_count, -1, np.int32)
+    return Model([], labels, units=capture.units, up=capture.up, crs=capture.crs)
+
+
+@contextmanager
+def _editing(model: Model, source: AnySource) -> Iterator[Source]:
+    from ..detectors.compiled import running
+
+    capture = checked_capture(source)
+    api.check_labels(_checked(model), capture)
+    with running(None, lambda: None):
+        yield source_of(capture)
+
+
+def _checked(model: Model) -> Model:
+    if not isinstance(model, Model):
+        raise PrimitivaError(f"Expected a model to edit, not {type(model).__name__}")
+    return model
+
+
+def _places(model: Model, ids: Ids) -> list[int]:
+    _checked(model)
+    return list(dict.fromkeys(_place(model, one) for one in (ids if isinstance(ids, Iterable) else [ids])))
+
+
+def _place(model: Model, wanted: int) -> int:
+    ids = [primitive.id for primitive in model.primitives]
+    if not isinstance(wanted, Integral) or wanted not in ids:
+        raise PrimitivaError(f"There is no primitive with the id {wanted!r:.60}")
+    return ids.index(wanted)
+
+
+def _rows(given: ArrayLike, count: int) -> Ints:
+    try:
+        rows = np.asarray(given)
+    except ValueError as error:
+        raise PrimitivaError("rows must be a flat list of indices, or a flag for each row") from error
+    if rows.dtype == bool and rows.shape == (count,):
+        rows = np.flatnonzero(rows)
+    if not rows.size:
+        raise PrimitivaError("Cannot fit: no points or faces are selected")
+    if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= count:
+        raise PrimitivaError(f"rows must be indices from 0 to {count - 1:,}, or a flag for each of the {count:,} rows")
+    return np.flatnonzero(np.bincount(rows.astype(np.intp))).astype(np.int32)
