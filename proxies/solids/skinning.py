@@ -13,16 +13,15 @@ from .skin import Skin
 from .wrapping import wrapped_skin
 
 _WEIGHT_OF_GAPS, _NEGLIGIBLE = 1.5, 0.01
+_PLANAR_ROOM = 0.5
 _MESH_SAMPLES = 100_000
 
 
 def skin_of_cloud(
     model: Model, points: Floats, normals: Floats | None, viewpoint: Floats | None, closed: bool | None
 ) -> Skin | None:
-    """A wrap follows any shape but bridges gaps badly, and an arrangement is the reverse. The greater need decides."""
     scan = Scan.of_cloud(model, points, normals, viewpoint)
-    is_gappy = model.primitives and 1 - scan.planar_share < _WEIGHT_OF_GAPS * scan.open_share + _NEGLIGIBLE
-    if is_gappy and (skin := arranged_skin(scan, closed)):
+    if model.primitives and _suits_arrangement(scan) and (skin := arranged_skin(scan, closed)):
         return skin
     skin = wrapped_skin(model, points, normals, viewpoint)
     return _seen_part(skin) if skin and closed is False else skin
@@ -38,6 +37,12 @@ def skin_of_mesh(model: Model, points: Floats, faces: Ints, closed: bool | None)
     samples = np.einsum("ij,ijk->ik", rng.dirichlet(np.ones(3), _MESH_SAMPLES), skin.points[skin.triangles[triangles]])
     sampled = replace(model, labels=skin.labels[triangles], spacing=float(np.sqrt(area / _MESH_SAMPLES)))
     return skin_of_cloud(sampled, samples, skin.normals[triangles], None, closed)
+
+
+def _suits_arrangement(scan: Scan) -> bool:
+    """A wrap follows any shape but bridges gaps badly, and an arrangement is the reverse. The greater need decides."""
+    is_room = scan.is_seen_from_within and scan.planar_share > _PLANAR_ROOM
+    return is_room or 1 - scan.planar_share < _WEIGHT_OF_GAPS * scan.open_share + _NEGLIGIBLE
 
 
 def _seen_part(skin: Skin) -> Skin | None:

@@ -9,7 +9,7 @@ from ....detectors.arrays import Floats
 from ..skin import Skin
 from .body import Body
 from .border import border_skin
-from .closure import should_close, without_gaps, without_scraps
+from .closure import has_ground, should_close, without_gaps, without_scraps
 from .cut import Network, prices_of
 from .facing import facing
 from .interiors import interiors
@@ -17,7 +17,7 @@ from .rims import rims_of
 from .scan import Scan
 from .sheets import Sheet, sheets_of
 from .sides import Sides
-from .space import cut_space
+from .space import cut_space, main_axes
 
 _MOST_SHEETS, _MOST_RIMS = 900, 200
 _CURVED_DELAY = 4  # a curved primitive cuts when a plane this many times smaller does, as its facets make many cells
@@ -30,19 +30,22 @@ def arranged_skin(scan: Scan, closed: bool | None = None) -> Skin | None:
     """`closed` is None to decide from what the scan shows. A closed room's skin is that of the air in it."""
     if not (sheets := _sheets(scan)):
         return None
-    space = cut_space(sheets, scan)
+    axes = main_axes(sheets)
+    space = cut_space(sheets, axes, scan)
     signs, is_known = facing(space, scan)
     sides = Sides.of(space, signs)
     if not sides.area:
         return None
     if closed is None:
         closed = should_close(scan, space, signs, is_known)
-    if closed and sides.bulge < 0:
+        if not (closed or is_known or has_ground(scan, space)):
+            signs = -signs  # taken for the corner of a room
+    if closed and sides.bulge < 0 and is_known:
         signs = -signs
     elif closed and sides.lean > _LEAKY_LEAN:
-        inner = interiors(space, signs)
-        sheets = [sheet for sheet in sheets if not inner[sheet.primitive]]
-    space = cut_space(sheets + _rims(scan, sheets, space.axes, closed), scan)
+        inner = interiors(space, signs, scan)
+        sheets = [sheet for sheet in sheets if not inner[sheet.primitive]] or sheets
+    space = cut_space(sheets + _rims(scan, sheets, axes, closed), axes, scan)
     body = Body(Network(space, prices_of(space) * (1 if closed else _OPEN_DISCOUNT)), signs)
     facets = without_scraps(space, body.facets, signs) if closed else without_gaps(space, body.facets)
     return border_skin(body, facets, scan) if len(facets) else None

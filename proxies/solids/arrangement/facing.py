@@ -10,10 +10,14 @@ from ....detectors.arrays import Flags, Floats
 from .cut import Network, prices_of
 from .partition import BEYOND
 from .scan import Scan
+from .sides import FLATTEST, Sides
 from .space import Space
 
 _SURE = 0.5  # the mean vote of its points from which a primitive's side is believed
-_LAYERS, _WEIGHT_OF_LAYERS = 0.98, 0.02  # a cosine. Layers may be the sides of a plate, or a wall and its window
+_WEIGHT_FROM_AFAR = 0.02
+_LAYERS = 0.98  # a cosine. Layers may be the sides of a plate, or a wall and its window
+_LOOSE, _MOST_WALLS = 0.3, 0.1  # an open share, and a share of the area
+_LEAST_OBJECT, _TIGHT = 0.02, 0.4  # a share of the area, and a lean
 _TRIALS = 12
 _THINNEST = 0.05  # of a facet's width: the least depth that a cell is taken to have
 
@@ -27,16 +31,38 @@ def facing(space: Space, scan: Scan) -> Facing:
     """From normals or a viewpoint as far as those say, and otherwise from how the primitives lie to each other."""
     areas, sure = abs(space.shown).sum(axis=0), np.abs(scan.votes) > _SURE
     normals = np.array([outline.axes[2] * (outline.primitive.kind == "plane") for outline in scan.outlines])
-    agreements = _agreements(space) * np.where(np.abs(normals @ normals.T) > _LAYERS, _WEIGHT_OF_LAYERS, 1)
+    meet = scan.touching & (np.abs(normals @ normals.T) < _LAYERS)
+    agreements = _agreements(space) * np.where(meet, 1, _WEIGHT_FROM_AFAR)
     if areas[sure].sum() > areas.sum() / 2:
         return Facing(_joined(agreements, np.where(sure, np.sign(scan.votes), 1), sure)[0], is_known=True)
+    if (signs := _as_relief(space, scan, areas)) is not None:
+        return Facing(signs, is_known=False)
     signs, groups = _joined(agreements, np.ones(len(areas)), np.zeros(len(areas), bool))
     search = _Search(space, signs)
     search.try_plain_forms()
     search.try_turning(np.array(groups), areas)
     search.try_turning(np.array(groups), areas - 2 * search.used)
     search.try_turning(np.eye(len(areas), dtype=bool), areas * ~normals.any(axis=1) * -search.signs)  # hollow ones
-    return Facing(search.signs, is_known=False)
+    return Facing(_objects_bulging(space, scan, search.signs, areas), is_known=False)
+
+
+def _as_relief(space: Space, scan: Scan, areas: Floats) -> Floats | None:
+    """A scan from the air has loose roofs and next to no walls. All face up: away from the ground, which is largest."""
+    ground = space.sheets[0]
+    rises = space.normals @ ground.normal @ space.shown
+    if scan.open_share < _LOOSE or areas[np.abs(rises) < _SURE * areas].sum() > _MOST_WALLS * areas.sum():
+        return None
+    return np.where(rises < 0, -1.0, 1.0) * np.copysign(1, space.seen @ (space.centers - ground.point) @ ground.normal)
+
+
+def _objects_bulging(space: Space, scan: Scan, signs: Floats, areas: Floats) -> Floats:
+    """Half-seen objects side by side are cheapest if one's front is the next one's back. But each bulges by itself."""
+    islands = scan.islands[scan.islands @ areas > _LEAST_OBJECT * areas.sum()]
+    parts = [Sides.of(space, signs * island) for island in islands]
+    if any(part.lean < _TIGHT and part.area > areas.sum() / 2 for part in parts):
+        return signs  # the others may be in it
+    hollow = np.array([part.bulge < -FLATTEST for part in parts], bool)
+    return np.where(islands[hollow].any(axis=0), -signs, signs)
 
 
 def _agreements(space: Space) -> Floats:

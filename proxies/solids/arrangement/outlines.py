@@ -27,6 +27,11 @@ class Outline:
     def points_at(self, places: Floats) -> Floats:
         return points_at(self.primitive, places)
 
+    @property
+    def joined_share(self) -> float:
+        """How much of it has another primitive beyond it."""
+        return float(np.mean(self.beyond >= 0))
+
     @cached_property
     def axes(self) -> Floats:
         return np.array(self.primitive.extent.axes)

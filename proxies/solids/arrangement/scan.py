@@ -8,12 +8,14 @@ from scipy.spatial import KDTree
 
 from ....detectors.arrays import Flags, Floats, Ints
 from ....detectors.grouping import members_by_label
+from ....detectors.meshes.topology import connected
 from ....detectors.model import Model
 from ....detectors.shapes.surface import Surface
 from .outlines import NOTHING, Outline, outlines_of
 
 _MOST_POINTS, _MOST_VOTERS = 100_000, 500
 _MOST_PROBES, _NEIGHBOURS = 2000, 16
+_MOST_FACING_IN = 0.8
 _FEWEST_PROBES = 3  # at which two primitives must touch
 
 
@@ -50,6 +52,12 @@ class Scan:
         return probes + probes.T >= _FEWEST_PROBES
 
     @cached_property
+    def islands(self) -> Flags:
+        """A row for each set of primitives that touch each other."""
+        roots = connected(len(self.outlines), *np.nonzero(self.touching))
+        return np.unique(roots)[:, None] == roots
+
+    @cached_property
     def open_share(self) -> float:
         """How much of the outlines' length has nothing beyond it."""
         lengths = np.array([outline.length for outline in self.outlines])
@@ -68,6 +76,13 @@ class Scan:
         areas = np.where((labels < 0) & (areas > 2 * widest), 0, areas.clip(max=widest))
         is_plane = np.array([surface.kind == "plane" for surface in self.surfaces] + [False])
         return float(areas @ is_plane[labels] / areas.sum().clip(np.finfo(float).tiny))
+
+    @property
+    def is_seen_from_within(self) -> bool:
+        if self.outward is None or not len(self.points):
+            return False
+        cosines = ((self.points - np.median(self.points, axis=0)) * np.nan_to_num(self.outward)).sum(axis=1)
+        return bool(np.mean(cosines < 0) > _MOST_FACING_IN)
 
     @cached_property
     def _tree(self) -> KDTree:

@@ -15,7 +15,7 @@ from .outlines import Outline
 
 INFERRED = -1
 _GROWTH = 0.15  # of a plane's width: how far it reaches past its outline, to meet neighbours that a shadow hides
-_SMALLEST, _THINNEST = 1.5, 0.75  # in gaps: the width of a plane, and a radius
+_SMALLEST, _THINNEST = 1.5, 1.0  # in gaps: the width of a plane, and a radius
 _FACETS_A_TURN = {"cylinder": 16, "cone": 16, "sphere": 10, "ellipsoid": 10, "torus": 8}
 _WHOLE_FROM = math.radians(100)  # a curved primitive that is seen this far round is taken to go all round
 

@@ -7,6 +7,8 @@ import numpy as np
 from ....detectors.arrays import Floats
 from .space import Space
 
+FLATTEST = 0.03  # the least bulge of an object
+
 
 class Sides(NamedTuple):
     """The seen parts of some facets."""

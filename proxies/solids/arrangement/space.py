@@ -74,10 +74,9 @@ class Space:
         return numbered(connected(len(facets), one[alike], other[alike]))
 
 
-def cut_space(sheets: list[Sheet], scan: Scan) -> Space:
+def cut_space(sheets: list[Sheet], axes: Floats, scan: Scan) -> Space:
     """Earlier sheets cut first."""
-    origin, axes = sheets[0].point, _frame(sheets)
-    leaders = _leaders(sheets, scan.model.tolerance)
+    origin, leaders = sheets[0].point, _leaders(sheets, scan.model.tolerance)
     corners = np.vstack([sheet.corners for sheet in sheets if sheet.primitive != INFERRED]) - origin
     planes = [(*(axes @ sheet.normal).tolist(), float((sheet.point - origin) @ sheet.normal)) for sheet in sheets]
     footprints = [
@@ -95,7 +94,7 @@ def cut_space(sheets: list[Sheet], scan: Scan) -> Space:
     return Space(partition, sheets, axes, vertices, cells, plane_of, centers + origin, normals, areas, shown)
 
 
-def _frame(sheets: list[Sheet]) -> Floats:
+def main_axes(sheets: list[Sheet]) -> Floats:
     """The axes that the most area is square to, among those that the first sheets suggest."""
     normals, areas = np.array([sheet.normal for sheet in sheets]), np.array([sheet.area for sheet in sheets])
     frames = []

@@ -19,6 +19,7 @@ from .sweeps import Sweep, extrusion, revolution
 _MOST_FACES = 250
 _MOST_FREE_FORM = 0.02  # of the area
 _THRIFTS = (0.25, 1.0, 4.0)
+_MOST_INFERRED = 16
 _ROUNDS = 6
 _OVERLAPS = (0.01, 0.1, 0.5)  # of the tolerance
 _VOLUME_SLACK = 0.005
@@ -56,6 +57,8 @@ def _refuse_hopeless(solid: Solid) -> None:
         raise NoHistory(f"{share:.0%} of the surface is free-form")
     if len(solid.faces) > _MOST_FACES:
         raise NoHistory(f"the solid has more than {_MOST_FACES} faces")
+    if sum(face.inferred for face in solid.faces) > _MOST_INFERRED:
+        raise NoHistory(f"more than {_MOST_INFERRED} of the faces are inferred")
     if any(face.kind == "ellipsoid" for face in solid.faces):
         raise NoHistory("lines and arcs cannot make an ellipsoid")
 
