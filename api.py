@@ -91,6 +91,7 @@ def with_structure(
     from .detectors.assemblies.finding import assembled
     from .detectors.pipeline import reporting
     from .detectors.relations import alignment, finding
+    from .detectors.relations.fits import fits_of
 
     is_mesh = capture.faces is not None
     with reporting(settings["threads"], progress) as reporter:
@@ -98,12 +99,14 @@ def with_structure(
             from .detectors.relations.regularizing import regularized
 
             model = regularized(model, capture.points, capture.faces, relations, settings, reporter)
-        else:
-            model = finding.related(model, is_mesh)
+        if not model.primitives:
+            return model
+        fits = fits_of(model, is_mesh)
+        if not settings["regularize"]:
+            model = replace(model, relations=finding.find(fits))
         if settings["align"]:
-            model = alignment.aligned(model, is_mesh, upright(model.up))
-        is_sided = is_mesh or capture.normals is not None or capture.viewpoint is not None
-        return assembled(model, is_mesh, is_sided, settings["threads"])
+            model = alignment.aligned(model, fits, upright(model.up))
+        return assembled(model, fits, is_mesh or capture.normals is not None or capture.viewpoint is not None)
 
 
 def checked_capture(

@@ -4,22 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compiled import running
 from ..model import Model
 from ..relations import contact
-from ..relations.fits import fits_of
+from ..relations.fits import Fits
 from . import boxes, cylinders, patterns, pipes
 from .groups import Group, transformed
 from .parts import Parts
 
 
-def assembled(model: Model, is_mesh: bool, is_sided: bool, threads: int | None) -> Model:
+def assembled(model: Model, fits: Fits, is_sided: bool) -> Model:
     """The model with its groups. `is_sided` says that the input told on which side of a surface the material is."""
     if len(model.primitives) < 2 or model.options.get("method") == "occupancy":  # which has groups of its own
         return model
-    with running(threads, lambda: None):
-        fits = fits_of(model, is_mesh)
-        pairs = contact.neighbours(fits)
+    pairs = contact.neighbours(fits)
     parts = Parts(model.primitives, fits, np.vstack([pairs, pairs[:, ::-1]]))
     assemblies = boxes.find(parts, is_sided) + pipes.find(parts)
     assemblies += cylinders.find(parts, {member for group in assemblies for member in group["members"]})

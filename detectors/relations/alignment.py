@@ -8,18 +8,18 @@ from ..arrays import Floats, Ints
 from ..model import Model
 from ..shapes.shape import PLANE
 from .conditions import AXIAL, DIRECTED
-from .fits import AXIS, ORIGIN, SIDE, Fits, fits_of
+from .fits import AXIS, ORIGIN, SIDE, Fits
 
 _SAME_WAY, _SQUARE = np.cos(np.radians(2)), np.sin(np.radians(2))
 _LEVEL, _NEAR_UP = np.cos(np.radians(5)), np.cos(np.radians(30))
 _LARGE = 0.25  # of the area of the largest rival
 
 
-def aligned(model: Model, is_mesh: bool, upright: Floats) -> Model:
+def aligned(model: Model, fits: Fits, upright: Floats) -> Model:
     """The model with its alignment. `points @ upright` has Z up."""
-    if not any(one.parameters.keys() & {"normal", "axis"} for one in model.primitives):
+    if not len(fits.of_kinds(*DIRECTED)):
         return replace(model, warnings=[*model.warnings, "Not aligned: there is no plane or axis to align by"])
-    return replace(model, alignment=_matrix(fits_of(model, is_mesh), upright, model.up is not None))
+    return replace(model, alignment=_matrix(fits, upright, model.up is not None))
 
 
 def _matrix(fits: Fits, upright: Floats, knows_up: bool) -> list[list[float]]:
@@ -27,7 +27,7 @@ def _matrix(fits: Fits, upright: Floats, knows_up: bool) -> list[list[float]]:
     main, z = _main(fits, planes if len(planes) else axial, upright[:, 2], knows_up)
     cosines = np.abs(fits.shapes[:, AXIS] @ z)
     standing, walls = axial[cosines[axial] > _SAME_WAY], planes[cosines[planes] < _SQUARE]
-    hub = _largest(fits, standing) if fits.areas[standing].sum() > fits.areas[walls].sum() else None
+    hub = _largest(fits, standing) if fits.areas[standing].max(initial=0) > fits.areas[walls].sum() else None
     x = _across(fits, main, z, standing)
     x *= np.copysign(1, x @ upright[:, 0])
     frame = np.array([x, np.cross(z, x), z])

@@ -30,6 +30,8 @@ def classify(
     of one family are compared. The distance between two (n, 3) `levers` adds to the error of their difference.
     """
     count = len(errors)
+    if len(members) < 2:
+        return np.arange(count, dtype=np.int32)
     families = np.zeros(count, np.int32) if families is None else families
     order = members[np.lexsort((errors[members], families[members]))]
     table = np.zeros((count, 3))
@@ -37,7 +39,10 @@ def classify(
     heads, windows = np.arange(count, dtype=np.int32), np.zeros(count)
     levers = np.zeros((count, 3)) if levers is None else levers
     _join(order, families, table, errors, levers, signless, heads, windows, np.empty(count, np.int32))
-    rivals = np.bincount(families[order], heads[order] == order, count)[families]
+    # Two may be near by accident, and more hardly are: so a large class has only the other large ones as rivals.
+    is_large, founders = np.bincount(heads, minlength=count) > 2, order[heads[order] == order]
+    every, large = (np.bincount(families[founders], weights, count) for weights in (None, is_large[founders]))
+    rivals = np.where(is_large[heads], large[families], every[families])
     by_chance = rivals * (2 * windows / span) ** freedom > _MOST_CHANCE
     return np.where(by_chance, np.arange(count, dtype=np.int32), heads)
 

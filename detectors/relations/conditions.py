@@ -1,7 +1,9 @@
 """What each kind of relation asks of its members, as measures that must be zero."""
 
-from ..arrays import Floats
-from ..shapes.shape import CONE, CYLINDER, ELLIPSOID, PLANE, SPHERE, TORUS
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..shapes.shape import CONE, CYLINDER, ELLIPSOID, KIND_COUNT, PLANE, SPHERE, TORUS
 from . import measures as m
 from .fits import AXIS, Fits
 from .measures import NOBODY, Row
@@ -56,14 +58,35 @@ def on_axis(axial: int, sphere: int) -> list[Row]:
     return between(_ON_AXIS, axial, sphere)
 
 
+def tangents(fits: Fits, pairs: Ints) -> tuple[Ints, Ints]:
+    """The rows of (n, 2) pairs, and the pair of each row. Kinds that cannot meet smoothly have none."""
+    (a, b), kinds = pairs.T, fits.kinds[pairs].T
+    is_reversed = np.where(kinds[0] == kinds[1], fits.tubes[a] < fits.tubes[b], ~_IS_LISTED[*kinds])
+    pairs = np.where(is_reversed[:, None], pairs[:, ::-1], pairs)
+    is_square = np.abs(np.einsum("nk,nk->n", fits.shapes[a, AXIS], fits.shapes[b, AXIS])) < 0.7
+    plans = _PLANS[*fits.kinds[pairs].T, is_square.astype(int)]
+    owners, slots = np.nonzero(plans[:, :, 0] != NOBODY)
+    codes, first = plans[owners, slots].T
+    rows = np.array([codes, pairs[owners, first], pairs[owners, 1 - first], np.full(len(codes), NOBODY)], np.int32)
+    return rows.T, owners
+
+
 def tangent(fits: Fits, a: int, b: int) -> list[Row]:
-    """Nothing, if these kinds cannot meet smoothly along a line or a circle, or as a ball does."""
-    kinds = fits.kinds.item(a), fits.kinds.item(b)
-    if kinds not in _TANGENT or (kinds[0] == kinds[1] and fits.tubes[a] < fits.tubes[b]):
-        a, b, kinds = b, a, kinds[::-1]
-    if kinds == (CYLINDER, TORUS) and abs(fits.shapes[a, AXIS] @ fits.shapes[b, AXIS]) < 0.7:  # a pipe and its elbow
-        return between((m.COSINE, m.BEND, m.TUBE_GAP), a, b) + between((m.LEVEL,), b, a)
-    return between(_TANGENT.get(kinds, ()), a, b) + (on_axis(b, a) if kinds == (SPHERE, TORUS) else [])
+    return list(map(tuple, tangents(fits, np.array([[a, b]]))[0].tolist()))
+
+
+def _plans() -> Ints:
+    """By two kinds, and whether their axes are square: up to five measures, each with the one that it starts from."""
+    plans = np.full((KIND_COUNT, KIND_COUNT, 2, 5, 2), NOBODY, np.int32)
+    for kinds, codes in _TANGENT.items():
+        own = [(code, 0) for code in codes] + [(code, 1) for code in _ON_AXIS if kinds == (SPHERE, TORUS)]
+        plans[*kinds, :, : len(own)] = own
+    plans[CYLINDER, TORUS, 1] = (m.COSINE, 0), (m.BEND, 0), (m.TUBE_GAP, 0), (m.LEVEL, 1), (NOBODY, 0)  # an elbow
+    return plans
+
+
+_PLANS = _plans()
+_IS_LISTED = _PLANS[:, :, 0, 0, 0] != NOBODY
 
 
 def in_row(kind: int, members: list[int]) -> list[Row]:

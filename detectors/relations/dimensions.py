@@ -80,7 +80,7 @@ def dimensions_of(fits: Fits, relations: list[Relation]) -> list[Dimension]:
 
 
 def values_of(dimensions: list[Dimension], shapes: Floats, size: float) -> list[float]:
-    measures = m.measured(m.nudged(shapes), np.array([one.row for one in dimensions]))[0]
+    measures = m.values_on(shapes, np.array([one.row for one in dimensions]))
     return [one.value(measure, size) for one, measure in zip(dimensions, measures.tolist(), strict=True)]
 
 

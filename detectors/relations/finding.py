@@ -1,39 +1,32 @@
 """The relations that a model's fits support: near enough to be true, and too near to be an accident."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..model import Model
-from ..shapes.shape import CONE, PLANE, SPHERE, TORUS
+from ..arrays import Ints
+from ..shapes.shape import CONE, CYLINDER, PLANE, SPHERE, TORUS
 from . import conditions, contact
 from .classes import SIGMAS, classify, listed
 from .conditions import AXIAL, CENTERED, DIRECTED, TUBULAR
-from .fits import AXIS, FORM, FORM_CHANGE, GROWTH, ORIGIN, SHIFT, TILT, Fits, fits_of
-from .measures import deviations, measured, nudged
+from .fits import AXIS, FORM, FORM_CHANGE, GROWTH, ORIGIN, SHIFT, TILT, Fits
+from .measures import ANGLES, MIRRORED, deviations, measured, nudged, values_on
 
 Relation = dict[str, Any]
 
 _WIDEST_ANGLE = np.radians(2.0)  # no right angle is further off than this, however rough the fits
 _MOST_CHANCE = 0.02  # that a direction is at a right angle, by accident, to any of those that it does not touch
 _MOST_TANGENT_ERROR = 0.1  # of the smaller radius
+_IS_ANGLE = np.isin(np.arange(MIRRORED), ANGLES)
 _BLOCK = 256  # directions that are compared with all others at once
 
 
-def related(model: Model, is_mesh: bool) -> Model:
-    """The model with the relations that its fits support. Nothing moves."""
-    return replace(model, relations=find(fits_of(model, is_mesh))) if len(model.primitives) > 1 else model
-
-
 def find(fits: Fits) -> list[Relation]:
-    pairs, variants = contact.neighbours(fits), nudged(fits.shapes)
-    classes = equivalences(fits)
+    pairs, classes = contact.neighbours(fits), equivalences(fits)
     found = {kind: listed(heads) for kind, heads in classes.items()}
     found["orthogonal"] = _orthogonal(fits, classes["parallel"], pairs)
-    found["on_axis"] = _on_axis(fits, classes["coaxial"], pairs, variants)
-    found["tangent"] = _tangent(fits, pairs, variants)
+    found["on_axis"] = _on_axis(fits, classes["coaxial"], pairs)
+    found["tangent"] = _tangent(fits, pairs)
     return [{"kind": kind, "members": members} for kind, entries in found.items() for members in entries]
 
 
@@ -80,37 +73,41 @@ def _orthogonal(fits: Fits, parallel: Ints, pairs: Ints) -> list[list[int]]:
     return found
 
 
-def _on_axis(fits: Fits, coaxial: Ints, pairs: Ints, variants: Floats) -> list[list[int]]:
+def _on_axis(fits: Fits, coaxial: Ints, pairs: Ints) -> list[list[int]]:
     """Spheres on the axis of something that they touch."""
     kinds, both_ways = fits.kinds, np.vstack([pairs, pairs[:, ::-1]])
     spheres = both_ways[kinds[both_ways[:, 1]] == SPHERE].tolist()
-    candidates = sorted({(int(coaxial[axial]), sphere) for axial, sphere in spheres if kinds[axial] in AXIAL})
-    holds = supported(fits, variants, [conditions.on_axis(*pair) for pair in candidates], candidates)
-    return [list(pair) for pair, held in zip(candidates, holds, strict=True) if held]
+    pairs = np.array(sorted({(coaxial[axial], sphere) for axial, sphere in spheres if kinds[axial] in AXIAL}))
+    if not len(pairs):
+        return []
+    rows = np.array([conditions.on_axis(*pair) for pair in pairs.tolist()], np.int32)
+    return _supported(fits, pairs, rows.reshape(-1, 4), np.repeat(np.arange(len(pairs)), rows.shape[1])).tolist()
 
 
-def _tangent(fits: Fits, pairs: Ints, variants: Floats) -> list[list[int]]:
-    pairs = pairs[fits.kinds[pairs].max(axis=1, initial=PLANE) > PLANE]
+def _tangent(fits: Fits, pairs: Ints) -> list[list[int]]:
+    pairs = _supported(fits, pairs, *conditions.tangents(fits, pairs))
+    if not len(pairs):
+        return []
     a, b = pairs.T
     apart = fits.shapes[a, ORIGIN] - fits.shapes[b, ORIGIN]
-    across = np.square(apart).sum(axis=1) - np.square((apart * fits.shapes[a, AXIS]).sum(axis=1))
+    along = (apart * fits.shapes[a, AXIS]).sum(axis=1) * (fits.kinds[a] == CYLINDER)
     room = _MOST_TANGENT_ERROR * np.minimum(fits.tubes[a], fits.tubes[b])
     alike = (fits.kinds[a] == fits.kinds[b]) & (np.abs(fits.tubes[a] - fits.tubes[b]) < room)
-    is_one_surface = alike & (np.where(fits.kinds[a] == TORUS, np.square(apart).sum(axis=1), across) < room**2)
-    pairs = pairs[~is_one_surface | (fits.kinds[a] == SPHERE) & (np.linalg.norm(apart, axis=1) > room)]
-    pairs = pairs[supported(fits, variants, [conditions.tangent(fits, *pair) for pair in pairs.tolist()], pairs)]
-    return pairs[contact.reaches(fits, *np.vstack([pairs, pairs[:, ::-1]]).T).reshape(2, -1).all(axis=0)].tolist()
+    is_one_surface = alike & (np.square(apart).sum(axis=1) - along**2 < room**2)
+    meet = contact.reaches(fits, np.concatenate([a, b]), np.concatenate([b, a])).reshape(2, -1).all(axis=0)
+    return pairs[meet & ~is_one_surface].tolist()
 
 
-def supported(fits: Fits, variants: Floats, candidates: list[list[Any]], pairs: Any) -> np.ndarray:
-    """For each pair, whether it has conditions, and all are met within errors that are small beside its radii."""
-    rows = np.array([row for rows in candidates for row in rows], np.int32).reshape(-1, 4)
-    counts = np.array([len(rows) for rows in candidates], int)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    values, slopes = measured(variants, rows)
-    errors = deviations(slopes, rows, fits.roots)
-    radii = np.where(fits.kinds == PLANE, np.inf, fits.tubes)[np.reshape(pairs, (-1, 2)).astype(int)].min(axis=1)
-    is_length = np.abs(slopes[:, :, SHIFT]).max(axis=(1, 2), initial=0) > 0
-    widest = np.where(is_length, _MOST_TANGENT_ERROR * radii[owners], 3 * _WIDEST_ANGLE)
-    fails = ~(np.abs(values) < SIGMAS * errors) | (np.abs(values) > widest)
-    return (counts > 0) & (np.bincount(owners, fails, len(counts)) == 0)
+def _supported(fits: Fits, pairs: Ints, rows: Ints, owners: Ints) -> Ints:
+    """The pairs that own rows, and meet them all within errors that are small beside their radii."""
+    radii = np.where(fits.kinds == PLANE, np.inf, fits.tubes)[pairs].min(axis=1)
+    widest = np.where(_IS_ANGLE[rows[:, 0]], 3 * _WIDEST_ANGLE, _MOST_TANGENT_ERROR * radii[owners])
+    is_near = np.bincount(owners, np.abs(values_on(fits.shapes, rows)) > widest, len(pairs))[owners] == 0
+    rows, owners = rows[is_near], owners[is_near]  # errors cost twenty times as much as values
+    if not len(rows):
+        return pairs[:0]
+    values, slopes = measured(nudged(fits.shapes), rows)
+    fails = ~(np.abs(values) < SIGMAS * deviations(slopes, rows, fits.roots))
+    holds = np.zeros(len(pairs), bool)
+    holds[owners], holds[owners[fails]] = True, False
+    return pairs[holds]

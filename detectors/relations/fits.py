@@ -66,7 +66,7 @@ class Fits:
         return np.sqrt(self._variances[:, part].sum(axis=1))
 
     def of_kinds(self, *kinds: int) -> Ints:
-        return np.flatnonzero(np.array([kind in kinds for kind in range(len(KINDS))])[self.kinds])
+        return (sum(1 << kind for kind in kinds) >> self.kinds & 1).nonzero()[0]
 
 
 def frames_of(shapes: Floats) -> Floats:

@@ -21,6 +21,7 @@ UNEVENNESS = 15  # how much further b is from a than from c
 MIRRORED = 16  # added to another: b is first reflected in the plane c
 MIDWAY = 2 * MIRRORED  # added to another: b's origin is first moved half way to c's
 
+ANGLES = (TILT_X, TILT_Y, COSINE, LEANING)  # the others are lengths
 NOBODY = -1
 Row = tuple[int, int, int, int]  # a measure, and the indices of a, b and c
 
@@ -36,6 +37,12 @@ def moved(shapes: Floats, steps: Floats) -> Floats:
 def nudged(shapes: Floats, steps: Floats | None = None) -> Floats:
     """Each shape after its step, followed by its variants for central differences."""
     return _variants(shapes, (np.zeros((len(shapes), 1, 1)) if steps is None else steps[:, None]) + _NUDGES)
+
+
+def values_on(shapes: Floats, rows: Ints) -> Floats:
+    values = np.zeros((len(rows), 3, 1))
+    _fill_values(shapes, np.ascontiguousarray(rows, np.int32).reshape(-1, 4), values)
+    return values[:, 0, 0]
 
 
 def measured(variants: Floats, rows: Ints) -> tuple[Floats, Floats]:

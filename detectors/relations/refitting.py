@@ -20,8 +20,8 @@ from .witnesses import ROUNDING, Judge, sample_of
 _FEWEST_POINTS = 60  # with fewer, no better fit is to be had
 _MOST_REFINED, _MOST_POINTS = 10_000, 100_000
 _CLEAR_GAIN = 50.0  # in one point's variance
-_MARGIN = 4.0  # in scatters from another surface; within it, labels depend on the noise
-_BORDER_WEIGHT = 0.2  # of a point's precision there
+_MARGIN = 10.0  # in scatters from another surface: labels there depend on the noise, and unseen chamfers lie there
+_BORDER_WEIGHT = 0.15  # of a point's precision there
 _LEAST_DOUBT = 0.005  # of the scatter
 _MOST_STEP = 0.5  # of the scatter, as an RMS distance
 
