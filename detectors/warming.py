@@ -7,6 +7,9 @@ from .cloud import prepare
 from .flooding import draw
 from .merging import mean_normal, widen_noise
 from .model import Extent, Model, Primitive
+from .relations.finding import find
+from .relations.fits import fits_of
+from .relations.measures import nudged
 from .rims import best_wall
 from .samples import principal_axes, without_outskirts
 from .seeds import consensus_band, consensus_plane
@@ -26,7 +29,11 @@ def compile_rare_kernels() -> None:
     consensus_band(sample, shape, 1.0)
     widen_noise(cloud, shape, rows, 1.0)
     best_wall(cloud.points, rows, rows, shape.axis, 1.0)
-    assembled(Model([_side_of_cube(0), _side_of_cube(1)], rows), is_mesh=False, is_sided=False, threads=None)
+    corner = Model([_side_of_cube(0), _side_of_cube(1)], rows)
+    fits = fits_of(corner, is_mesh=False)
+    find(fits)
+    nudged(fits.shapes)
+    assembled(corner, fits, is_sided=False)
 
 
 def _side_of_cube(number: int) -> Primitive:

@@ -27,7 +27,10 @@ def equal_spacings(fits: Fits) -> list[Relation]:
         areas = fits.areas[members] if kind == PLANE else np.ones(len(members))
         layouts = {"line": _rows(places, errors, areas)}
         if kind in AXIAL:
-            rings, in_rows = _rings(places @ fits.frames[members[0], :2].T @ (1, 1j), errors), {*chain(*layouts["line"])}
+            rings, in_rows = (
+                _rings(places @ fits.frames[members[0], :2].T @ (1, 1j), errors),
+                {*chain(*layouts["line"])},
+            )
             layouts["circle"] = [ring for ring in rings if not {*ring} <= in_rows]  # a grid's corners are no ring
         for layout, orders in layouts.items():
             found += [{"kind": "equal_spacing", "members": members[one].tolist(), "layout": layout} for one in orders]

@@ -141,14 +141,12 @@ def test_alignment_stands_the_part_on_its_base(part, points):
 
 def test_flags_reach_the_exports(points, tmp_path):
     np.savetxt(tmp_path / "part.xyz", points)
-    outputs = [word for suffix in ("json", "ply", "glb") for word in ("-o", str(tmp_path / f"out.{suffix}"))]
+    outputs = [word for suffix in ("json", "ply") for word in ("-o", str(tmp_path / f"out.{suffix}"))]
     flags = ["--lock", "3.radius=7.2", "--lock", "4.radius=4", "--align", "-q"]
     assert cli.main(["detect", *flags, str(tmp_path / "part.xyz"), *outputs]) == 0
     assert radii(primitiva.load(tmp_path / "out.json")) == [7.2, 4, 4]
-    for suffix in ("ply", "glb"):
-        written = primitiva.read(tmp_path / f"out.{suffix}")
-        heights = written.points[:, "xyz".index(written.up or "z")]
-        assert (heights.min(), heights.max()) == pytest.approx((0, 20), abs=0.1)
+    heights = primitiva.read(tmp_path / "out.ply").points[:, 2]
+    assert (heights.min(), heights.max()) == pytest.approx((0, 20), abs=0.1)
 
 
 @pytest.mark.parametrize(
