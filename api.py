@@ -65,8 +65,7 @@ def detect(
     (n, 3) `normals` take the place of the source's own. `progress` is called with the share done and the name of
     the stage, and may raise to cancel. The options are those of `options.DETECT` and `options.COMMON`.
     """
-    settings = resolve(DETECT + COMMON, options)
-    settings["regularize"] = any(settings[name] for name in ("regularize", "locks", "round_to"))
+    settings = detection_settings(options)
     capture = checked_capture(source, faces, normals, settings)
     from .detectors import pipeline
 
@@ -82,6 +81,11 @@ def detect(
     model.tree = unbuilt_tree(model, capture.points, capture.faces)
     model = model.at(settings["count"]) if settings["count"] else model
     return with_structure(model, capture, settings, part_of(progress or silent, 1, 1))
+
+
+def detection_settings(options: dict[str, Any]) -> dict[str, Any]:
+    settings = resolve(DETECT + COMMON, options)
+    return settings | {"regularize": any(settings[name] for name in ("regularize", "locks", "round_to"))}
 
 
 def with_structure(

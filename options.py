@@ -192,6 +192,11 @@ DETECT = (
 
 KIND = Option("kind", str, "best", "Fit this kind of surface, or the one that fits best", choices=("best", *KINDS))
 
+BUILDING = (  # of a detection's Blender objects
+    Option("groups", bool, True, "Make boxes, pipes and patterns the parents of their primitives"),
+    Option("live_relations", bool, True, "Hold relations with constraints, so that related primitives move together"),
+)
+
 SOLID = (
     DETECT[0],
     Option("segments", int, 48, "Cut a whole turn of a curved face into this many polygons", minimum=8, maximum=512),

@@ -36,13 +36,16 @@ def build_result(model: Model, name: str, capture: Capture | None = None, source
     return finished(building_result(model, name, capture, source))
 
 
-def building_result(model: Model, name: str, capture: Capture | None, source: Object | None) -> Steps[Object]:
+def building_result(
+    model: Model, name: str, capture: Capture | None, source: Object | None, live_relations: bool = True
+) -> Steps[Object]:
     model.build_tree()
     scene = bpy.context.scene
     earlier = records.result_of(source, scene) if source else None
     labelled = source if source and labels.can_hold_labels(source) else None
     with all_or_nothing():
         root = _new_root(model, capture, source)
+        records.update(root, is_static=not live_relations)
         objects = []
         for primitive in model.primitives:
             objects.append(new_object(primitive, root))

@@ -14,9 +14,7 @@ def selected_rows(source: Object) -> NDArray[np.intp]:
     data = source.data
     has_faces = isinstance(data, Mesh) and len(data.polygons) > 0
     name = ".select_poly" if has_faces else ".select_vert" if isinstance(data, Mesh) else ".selection"
-    if (
-        name not in data.attributes
-    ):  # Blender drops it from a mesh where nothing is selected, and from a cloud where all is
+    if name not in data.attributes:  # a mesh drops it when nothing is selected, and a cloud when all is
         return np.arange(0 if isinstance(data, Mesh) else len(data.points))
     flags = arrays.read_attribute(data, name) > 0
     if flags.any() and not flags.all() and not keeps_topology(source):

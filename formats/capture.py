@@ -1,6 +1,6 @@
 """What a file or a Blender object holds, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,16 @@ class Capture:
     units: float | None = None  # metres in one unit
     up: str | None = None  # one of `options.AXES`
     crs: str | None = None
+
+    @property
+    def row_count(self) -> int:
+        """How many labels it has: one for each triangle of a mesh, or else for each point."""
+        return len(self.points if self.faces is None else self.faces)
+
+    def part(self, rows: NDArray[np.intp]) -> "Capture":
+        """Only these triangles or points."""
+        names = ("points", "normals", "colors") if self.faces is None else ("faces", "polygons")
+        return replace(self, **{name: array[rows] for name in names if (array := getattr(self, name)) is not None})
 
 
 def check_size(count: int, what: str = "points") -> None:

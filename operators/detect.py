@@ -1,15 +1,17 @@
 """The Detect operator."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import bpy
+from bpy.props import BoolProperty
 from bpy.types import Context, Object, UILayout
 
 from ..blender import records, viewport
-from ..options import DETECT
+from ..options import BUILDING, DETECT
 from ..progress import Steps
-from .job_operator import JobOperator, selected_sources
+from .job_operator import JobOperator, active_source, selected_sources
 from .properties import option_values, with_options
 
 if TYPE_CHECKING:
@@ -17,28 +19,40 @@ if TYPE_CHECKING:
     from ..jobs.job import Job
 
 
-@with_options(DETECT, {"SKIP_SAVE"})  # a script gets the defaults, not what was last used
+@with_options(DETECT + BUILDING, {"SKIP_SAVE"})  # a script gets the defaults, not what was last used
 class PRIMITIVA_OT_detect(JobOperator):
     """Find the planes, cylinders, spheres, cones, tori and ellipsoids in each selected mesh or point cloud"""
 
     bl_idname = "primitiva.detect"
     bl_label = "Detect Primitives"
-    declared = DETECT
+    declared = DETECT + BUILDING
+
+    only_selected: BoolProperty(  # type: ignore[valid-type]
+        name="Only Selected",
+        description="Search only the faces or points that are selected in Edit Mode, if any are",
+        options={"SKIP_SAVE"},
+    )
 
     def sources(self, context: Context) -> list[Object]:
+        if not self.properties.is_property_set("only_selected"):
+            self.only_selected = context.edit_object == active_source(context)
         return selected_sources(context)
 
     def job_for(self, source: Object) -> "Job":
         from ..blender.capture import capture_objects
+        from ..blender.selection import selected_rows
         from ..jobs.job import Job
 
-        options = option_values(self, DETECT)
-        return Job("operators.work", "detect", {"capture": capture_objects([source]), "options": options})
+        options, capture = option_values(self, DETECT), capture_objects([source])
+        rows = selected_rows(source) if self.only_selected else ()
+        part = rows if 0 < len(rows) < capture.row_count else None
+        return Job("operators.detecting", "detect", {"capture": capture, "rows": part, "options": options})
 
     def build(self, context: Context, source: Object, job: "Job", result: "Model") -> Steps[None]:
         from ..blender.results import building_result
 
-        root = yield from building_result(result, source.name, job.arguments["capture"], source)
+        model = result if self.groups else replace(result, groups=[])
+        root = yield from building_result(model, source.name, job.arguments["capture"], source, self.live_relations)
         records.update(root, source_matrix=[value for row in source.matrix_world.row for value in row])
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source
@@ -55,12 +69,13 @@ class PRIMITIVA_OT_detect(JobOperator):
         header.label(text="Options")
         if body:
             draw_options(body, self)
+            body.prop(self, "only_selected")
 
 
 def draw_options(layout: UILayout, holder: object) -> None:
     """Every option but the tolerance, which is never folded away."""
     layout.use_property_split, layout.use_property_decorate = True, False
-    for option in DETECT:
+    for option in DETECT + BUILDING:
         if option.name != "tolerance":
             layout.column().prop(holder, option.name)
 

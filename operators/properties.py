@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
-from ..options import DETECT, SOLID, Option
+from ..options import BUILDING, DETECT, SOLID, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
 IN_SIDEBAR = {"detect": DETECT, "solid": SOLID}
@@ -81,7 +81,7 @@ def _number_property(option: Option, common: dict[str, Any]) -> Any:
     return FloatProperty(**numbers, **common)
 
 
-@with_options(chain(*IN_SIDEBAR.values()))
+@with_options(chain(BUILDING, *IN_SIDEBAR.values()))
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ..jobs.memory import KEPT
 from ..progress import Steps
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class Runner:
     def forget(self) -> None:
         """Free the last jobs' arrays."""
         self._last = []
+        KEPT.clear()
 
 
 RUNNER = Runner()

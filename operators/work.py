@@ -5,7 +5,6 @@ from functools import cache
 from importlib import import_module, metadata
 from typing import Any
 
-from .. import api
 from ..commands import solid as solids
 from ..commands.section import section
 from ..commands.writing import write
@@ -14,13 +13,6 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Progress
 from ..proxies.solids.solid import Solid
-
-
-def detect(capture: Capture, options: dict[str, Any], progress: Progress) -> Model:
-    require_numba()
-    model = api.detect(capture, progress=progress, **options)
-    model.build_tree(lambda _, stage: progress(1.0, stage))  # the Detail slider runs in Blender, without numba
-    return model
 
 
 def solid(capture: Capture, model: Model | None, options: dict[str, Any], progress: Progress) -> Solid:

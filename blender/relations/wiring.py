@@ -33,7 +33,7 @@ class _Tie(NamedTuple):
 
 def wire(root: Object) -> None:
     """Make the constraints those of the result's relations. Those that are right stay, and nothing moves."""
-    wanted = _forest(root)
+    wanted = {} if records.value(root, "is_static") else _forest(root)
     for obj in root.children_recursive:
         if constraint := following(obj):
             tie, anchor = wanted.get(obj), constraint.target

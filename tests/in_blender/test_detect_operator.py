@@ -139,3 +139,35 @@ def test_a_disabled_button_gives_its_reason():
     bpy.ops.object.mode_set(mode="SCULPT")
     with pytest.raises(RuntimeError, match="Switch to Object Mode"):
         bpy.ops.primitiva.detect()
+
+
+def test_changing_only_how_the_result_is_built_does_not_detect_again(scene, calls):
+    cube = add_cube()
+    bpy.ops.primitiva.detect()
+    assert [group["kind"] for group in result(cube).groups] == ["box"]
+    bpy.ops.primitiva.detect(groups=False, live_relations=False, regularize=True)
+    assert not result(cube).groups
+    assert result(cube).options["regularize"]
+    assert not any(obj.constraints for obj in scene.objects)
+    assert len(calls) == 1
+
+
+def test_each_selected_object_gets_its_own_result(scene, scan):
+    cube, lamp = add_cube(), bpy.data.objects.new("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    scene.collection.objects.link(lamp)
+    for obj in (scan, cube, lamp):
+        obj.select_set(True)
+    bpy.ops.primitiva.detect()
+    assert [len(result(source).primitives) for source in (scan, cube)] == [2, 6]
+
+
+def test_in_edit_mode_it_searches_the_selection(scan):
+    scan.data.vertices.foreach_set("select", world_points(scan)[:, 0] > 3)
+    bpy.ops.object.mode_set(mode="EDIT")
+    with pytest.raises(RuntimeError, match="kinds needs at least one"):
+        bpy.ops.primitiva.detect(kinds=set())
+    assert scan.mode == "EDIT"
+    bpy.ops.primitiva.detect()
+    model = result(scan)
+    assert [primitive.kind for primitive in model.primitives] == ["cylinder"]
+    assert (model.labels[world_points(scan)[:, 0] > 3] == 0).mean() > 0.95

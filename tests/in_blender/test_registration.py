@@ -49,7 +49,7 @@ def test_python_exits_after_detecting_and_exporting(tmp_path):
 
 
 def test_disabling_leaves_nothing_behind():
-    RUNNER.start(Job("operators.work", "detect", {}))
+    RUNNER.start(Job("operators.detecting", "detect", {}))
     worker = RUNNER.worker
     assert traces()
     primitiva.unregister()

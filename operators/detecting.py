@@ -1,0 +1,44 @@
+"""Detection as a job. The worker process imports this, so it must not import `bpy`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import api
+from ..detectors.model import Model
+from ..formats.capture import Capture
+from ..jobs.job import identical
+from ..jobs.memory import KEPT
+from ..options import REGULARIZE, resolve
+from ..progress import Progress, part_of
+from .work import require_numba
+
+_AFTERWARDS = resolve(REGULARIZE, {}) | {"regularize": False}  # these leave the search as it is
+
+
+def detect(capture: Capture, rows: NDArray[np.intp] | None, options: dict[str, Any], progress: Progress) -> Model:
+    """Among these points or triangles only, or among all. The labels are for all."""
+    require_numba()
+    plain = options | _AFTERWARDS
+    search, found = KEPT.get(__name__, (None, None))
+    if not identical(search, (capture, rows, plain)):
+        found = _searched(capture, rows, plain, progress)
+        KEPT[__name__] = (capture, rows, plain), found
+    if options == plain:
+        return found
+    settings = api.detection_settings(options)
+    model = api.with_structure(replace(found, options=api.recorded(settings)), capture, settings, progress)
+    model.build_tree()
+    return model
+
+
+def _searched(capture: Capture, rows: NDArray[np.intp] | None, options: dict[str, Any], progress: Progress) -> Model:
+    model = api.detect(capture if rows is None else capture.part(rows), progress=part_of(progress, 0, 0.8), **options)
+    model.build_tree(part_of(progress, 0.8, 1))  # the Detail slider runs in Blender, without numba
+    for labelled in filter(None, (model, model.tree)) if rows is not None else ():
+        labels = np.full(capture.row_count, -1, np.int32)
+        labels[rows] = labelled.labels
+        labelled.labels = labels
+    return model
