@@ -50,7 +50,7 @@ def write(model: Model, capture: Capture | None, path: Path, name: str) -> None:
 def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) -> None:
     """Write a solid, under `name`, in the format of the suffix. A preview also shows `capture`."""
     path = Path(path)
-    solid = replace(solid, model=replace(solid.model, tree=None))
+    solid = replace(solid, model=replace(solid.model, tree=None), sections=[])
     arguments = {"solid": solid, "capture": capture if path.suffix.lower() == ".png" else None, "name": name}
     _write("blender.solids.exporting", arguments, path, WRITES_SOLID)
 

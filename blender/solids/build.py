@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -48,7 +49,9 @@ def build_solid(solid: Solid, name: str, source: Object | None = None, to_world:
 def _new_root(solid: Solid, source: Object | None, to_world: Floats | None) -> Object:
     root = bpy.data.objects.new("Root", None)
     origin = choose_origin(solid.vertices, solid.model.units)
-    records.mark(root, "solid", origin=origin.tolist(), facts=json.dumps(_facts(solid)), solid=stored.as_text(solid))
+    summary = json.dumps(replace(solid.model, primitives=[], relations=[], groups=[]).to_dict())
+    records.mark(root, "solid", origin=origin.tolist(), summary=summary, facts=json.dumps(_facts(solid)))
+    records.update(root, solid=stored.as_text(solid))
     place_root(root, solid.model, bpy.context.scene, over_source=source is not None)
     if to_world is not None:
         placed = to_world.copy()

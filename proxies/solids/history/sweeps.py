@@ -6,17 +6,20 @@ coordinate into slabs.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
+import shapely
 
 from ....detectors.arrays import Floats, Ints
 from .arrangement import Arrangement
-from .part import Part, Patch
+from .part import Part, Patch, area_vectors
 from .traces import Round, Straight, Trace, covered_arc, distances
 
 ASKEW = math.sin(math.radians(1))  # by how much a wall may lean, if it also stays within the tolerance
+_FREE_ASKEW = 0.1  # the same for the triangles of a free-form wall, on average
 _CLEARANCE = 0.02  # of the size: how far a cut reaches into the air
 
 
@@ -100,7 +103,7 @@ def extrusion(motion: Motion, walls: dict[int, Trace], part: Part, main: Motion)
     caps = [own.mean() for own in heights.values() if np.ptp(own) <= 2 * part.tolerance]
     ends = [end(heights[number]) for number in walls for end in (np.min, np.max)]
     levels = _distinct([*caps, *ends, low[2], high[2]], part.tolerance)
-    arrangement = Arrangement.of(list(walls.values()), low[:2], high[:2], part.tolerance)
+    arrangement = Arrangement.of([*walls.values(), *_free_walls(motion, part)], low[:2], high[:2], part.tolerance)
     return Sweep(motion, arrangement, levels, np.array(caps))
 
 
@@ -122,6 +125,19 @@ def revolution(motion: Motion, walls: dict[int, Trace], part: Part) -> Sweep:
     levels = _distinct([end - math.tau * (end > math.tau - slack) for end in ends] or [0.0], slack)
     arrangement = Arrangement.of(traces, low, high, part.tolerance)
     return Sweep(motion, arrangement, np.append(levels, levels[0] + math.tau), np.empty(0))
+
+
+def _free_walls(motion: Motion, part: Part) -> Iterator[Trace]:
+    """A free-form face that runs along an extrusion, such as the wall over a spline, leaves a chain of lines."""
+    solid = part.solid
+    owners = solid.face_of[solid.polygon_of]
+    for number in sorted(set(range(len(solid.faces))) - part.patches.keys()):
+        normals = area_vectors(solid.vertices[solid.triangles[owners == number]])
+        rims = [solid.edges[edge].points for loop in solid.faces[number].loops for edge, _ in loop]
+        if rims and np.abs(normals @ motion.axes[2]).sum() < _FREE_ASKEW * np.linalg.norm(normals, axis=1).sum():
+            rim = max((shapely.LineString(motion.coordinates(rim)[:, :2]) for rim in rims), key=shapely.length)
+            corners = shapely.get_coordinates(rim.simplify(part.tolerance))
+            yield from (Straight.between(*ends) for ends in pairwise(corners) if math.dist(*ends) > part.tolerance)
 
 
 def _sides(corners: Floats) -> Floats:
