@@ -34,6 +34,8 @@ def regularize(
     settings = resolve(REGULARIZE + COMMON, options) | {"regularize": True}
     capture = api.checked_capture(source, faces, normals, settings)
     api.check_labels(model, capture)
+    if model.labels.min(initial=-1) < -1 or model.labels.max(initial=-1) >= len(model.primitives):
+        raise PrimitivaError(f"The result has labels that are not among its {len(model.primitives)} primitives")
     frame = {name: getattr(capture if settings[name] else model, name) for name in ("units", "up")}
     given = {name: value for name, value in api.recorded(settings).items() if value or name not in frame}
     model = replace(model, options=model.options | given, **frame)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -173,6 +174,8 @@ def test_bad_requests_are_named(part, points, options, cause):
         primitiva.regularize(part, points, **options)
 
 
-def test_another_source_is_refused(part, points):
+def test_labels_that_do_not_belong_are_refused(part, points):
+    with pytest.raises(PrimitivaError, match="not among its 5 primitives"):
+        primitiva.regularize(replace(part, primitives=part.primitives[:-1]), points)
     with pytest.raises(PrimitivaError, match="labels"):
         primitiva.regularize(part, points[:100])

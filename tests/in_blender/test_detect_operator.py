@@ -54,6 +54,19 @@ def test_a_script_gets_its_objects_at_once_in_world_space(scan):
     assert RUNNER.worker is None
 
 
+def test_locks_reach_the_objects_and_the_root_is_aligned():
+    cube = add_cube()
+    cube.location, cube.rotation_euler = (5, 6, 7), (0.4, 0.7, 1.0)
+    bpy.ops.primitiva.detect()
+    opposite = next(one["members"] for one in result(cube).relations if one["kind"] == "parallel")
+    bpy.ops.primitiva.detect(locks="{}-{}.distance=2.5".format(*opposite), align=True)
+    model, root = result(cube), records.result_of(cube, bpy.context.scene)
+    assert [one["value"] for one in model.dimensions if one["locked"]] == [2.5]
+    for obj, primitive in zip(primitive_objects(root), model.primitives, strict=True):
+        assert obj.matrix_world.translation[:] == pytest.approx(model.aligned(primitive.extent.origin), abs=1e-4)
+        assert np.abs(obj.matrix_world.col[2]).max() == pytest.approx(1, abs=1e-6)
+
+
 def test_a_cube_is_six_planes():
     cube = add_cube()
     bpy.ops.primitiva.detect()
