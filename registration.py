@@ -23,7 +23,7 @@ from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export
 from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.presets import PRIMITIVA_PT_presets
-from .panels.primitive import PRIMITIVA_PT_primitive
+from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
 from .panels.solid import PRIMITIVA_PT_solid
 
 CLASSES = (
@@ -41,6 +41,7 @@ CLASSES = (
     PRIMITIVA_PT_detect,
     PRIMITIVA_PT_options,
     PRIMITIVA_PT_primitive,
+    PRIMITIVA_PT_group,
     PRIMITIVA_PT_solid,
 )
 _FOLDERS = {"PRIMITIVA_CACHE": "kernels", "PRIMITIVA_PRESETS": "presets"}  # by the variable that names each

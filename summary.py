@@ -88,6 +88,9 @@ def _figures(model: Model, labelled: str) -> Table:
         relations = Counter(one["kind"].replace("_", " ") for one in model.relations)
         exact = " (exact)" if model.options.get("regularize") else ""
         rows["Relations"] = ", ".join(f"{kind} {count:,}" for kind, count in relations.most_common()) + exact
+    if model.groups:
+        groups = Counter(f"{one.get('layout', '')} {one['kind']}".replace("_", " ").strip() for one in model.groups)
+        rows["Groups"] = ", ".join(f"{kind} {count:,}" for kind, count in groups.most_common())
     if model.dimensions:
         rows |= _dimension_figures(model.dimensions)
     if model.alignment:

@@ -25,7 +25,7 @@ def take_out(objects: list[Object], root: Object, sparing: bool = True) -> None:
     """Take primitives out, and dissolve their groups. If `sparing`, what has been worked on is only hidden."""
     if not objects:
         return
-    groups = {group for obj in objects for group in _groups_of(obj)}
+    groups = {group for obj in objects for group in roster.groups_of(obj)}
     leaving, spared = {*objects, *groups}, set()
     if sparing:
         spared = {obj for obj in objects if not is_unedited(obj, root)} | set(reading.edited_groups([*groups], root))
@@ -88,7 +88,3 @@ def _keep_active(leaving: set[Object], root: Object) -> None:
     layer = bpy.context.view_layer
     if layer.objects.active in leaving and root.name in layer.objects:
         layer.objects.active = root
-
-
-def _groups_of(obj: Object) -> list[Object]:
-    return [obj.parent, *_groups_of(obj.parent)] if records.role_of(obj.parent) == "group" else []

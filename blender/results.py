@@ -21,7 +21,7 @@ from .groups import hierarchy, reading
 from .placement import choose_origin, place_root
 from .primitives import fitted_primitive, is_unedited, new_object, object_name, read_primitive
 from .relations import wiring
-from .relations.checking import checked
+from .relations.checking import checked, remeasured
 from .roster import primitive_objects as primitive_objects  # noqa: PLC0414 - scripts import it from here
 
 _parsed_nodes = lru_cache(maxsize=1)(MergeTree.nodes_from_text)  # a drag of the slider reads the same tree many times
@@ -100,8 +100,9 @@ def reading_result(root: Object, with_labels: bool = True) -> Steps[tuple[Model,
     relations = [checked(relation, fitted, primitives) for relation in roster.relations(root, objects)]
     yield None
     places = labels.read_labels(labelled if with_labels else None, [one.id for one in primitives])
+    dimensions = [remeasured(one, fitted, primitives) for one in roster.dimensions(root, objects)]
     model = Model.from_dict(records.summary(root), places)
-    return replace(model, primitives=primitives, relations=relations, groups=groups), objects
+    return replace(model, primitives=primitives, relations=relations, groups=groups, dimensions=dimensions), objects
 
 
 def stored_tree(root: Object) -> MergeTree | None:

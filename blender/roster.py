@@ -13,6 +13,8 @@ from . import records
 
 Entry = dict[str, Any]  # a relation or a group, in the result format
 
+DIAMETER = "Diameter"  # a custom property of a pattern's empty
+
 _CLASSES = ("parallel", "coplanar", "coaxial", "concentric", "equal_radius", "equal_angle")  # hold for any two members
 
 
@@ -25,6 +27,11 @@ def primitive_objects(root: Object) -> list[Object]:
 def group_objects(root: Object) -> list[Object]:
     objects = [obj for obj in root.children_recursive if records.role_of(obj) == "group"]
     return sorted(objects, key=lambda obj: (records.value(obj, "id"), obj.name))
+
+
+def groups_of(obj: Object) -> list[Object]:
+    """The groups that an object is in, the smallest first."""
+    return [obj.parent, *groups_of(obj.parent)] if records.role_of(obj.parent) == "group" else []
 
 
 def record(root: Object, objects: list[Object], relations: list[Entry], groups: list[Entry]) -> None:
@@ -43,6 +50,10 @@ def relations(root: Object, objects: list[Object]) -> list[Entry]:
     return found
 
 
+def dimensions(root: Object, objects: list[Object]) -> list[Entry]:
+    return [one for one in _placed(root, "dimensions", objects) if None not in one["members"]]
+
+
 def groups(root: Object, objects: list[Object]) -> list[Entry]:
     """The recorded groups, with indices into these primitives, and None for a member that is not among them."""
     return [{"id": number} | group for number, group in enumerate(_placed(root, "groups", objects))]
@@ -56,7 +67,7 @@ def _placed(root: Object, name: str, objects: list[Object]) -> list[Entry]:
         places = list(range(len(objects)))
     return [
         entry | {"members": [places[member] if member < len(places) else None for member in entry["members"]]}
-        for entry in records.summary(root)[name]
+        for entry in records.summary(root).get(name, ())
     ]
 
 

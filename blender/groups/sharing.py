@@ -10,8 +10,7 @@ from ...detectors.assemblies.groups import Group
 from .. import records
 from ..drivers import drive
 from ..inputs import input_path, our_modifier, read_inputs
-
-DIAMETER = "Diameter"  # a custom property of a pattern's empty
+from ..roster import DIAMETER
 
 _ROUNDING = 1e-6
 _SLACK = 2.0  # in tolerances: how far the stored mesh of a copy may be from its own shape

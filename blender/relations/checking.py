@@ -37,6 +37,21 @@ def checked(relation: dict[str, Any], fitted: list[Primitive], edited: list[Prim
     return relation | {"broken": True} if is_broken(relation["kind"], before, after) else relation
 
 
+def remeasured(dimension: dict[str, Any], fitted: list[Primitive], edited: list[Primitive]) -> dict[str, Any]:
+    """A dimension that an edit has changed has the new value, and counts as snapped to it."""
+    kind, members = dimension["kind"], dimension["members"]
+    before, after = (_value(kind, each[members[0]], each[members[-1]]) for each in (fitted, edited))
+    if before is None or after is None or math.isclose(before, after, rel_tol=_ANGLE):
+        return dimension
+    return dimension | {"value": after, "status": "snapped", "standard_error": 0.0}
+
+
+def _value(kind: str, a: Primitive, b: Primitive) -> float | None:
+    if kind == "angle":
+        return math.atan2(_sine(a, b), _cosine(a, b))
+    return _apart(a, b) if kind == "distance" else a.parameters.get(kind)
+
+
 def _size(primitive: Primitive) -> float:
     return float(np.abs(primitive.extent.bounds).max()) if primitive.kind == "plane" else _radius(primitive)
 

@@ -36,9 +36,9 @@ def find(parts: Parts, is_sided: bool) -> list[Group]:
     for shell in _shells(shared_edges(faces, pairs[pairs[:, 0] < pairs[:, 1]])):
         normals, limits, seen = np.zeros((3, 3)), np.zeros((3, 2)), np.zeros(len(SIDES))
         sides = np.full(len(faces.areas), _NO_SIDE, np.int32)
-        if not _fill_normals(faces, shell, normals):
+        if not (faces.areas[shell].all() and _fill_normals(faces, shell, normals)):
             continue
-        _fill_limits(faces, shell, normals, limits)
+        _fill_limits(faces, shell, normals, limits, sides)
         facing = _fill_sides(faces, normals, limits, sides, seen, np.zeros(len(SIDES)))
         is_hollow = is_sided and facing < -seen.sum() / 2 and not seen.all()
         if is_hollow or not _is_covered(shell, normals, limits, sides, seen):
@@ -103,8 +103,8 @@ def _fill_normals(faces: Faces, shell: Ints, normals: Floats) -> bool:
 
 
 @lean_kernel
-def _fill_limits(faces: Faces, shell: Ints, normals: Floats, limits: Floats) -> None:
-    """Along each normal, the level of a face, or else where the faces that run that way end on average."""
+def _fill_limits(faces: Faces, shell: Ints, normals: Floats, limits: Floats, sides: Ints) -> None:
+    """Give each face its side, at its level. Any other side is where the faces that run towards it end on average."""
     for k in range(3):
         weight = 0.0
         for face in shell:
@@ -120,19 +120,19 @@ def _fill_limits(faces: Faces, shell: Ints, normals: Floats, limits: Floats) -> 
         for face in shell:
             if _is_parallel(faces, face, row(normals, k)):
                 height = level(faces, face, row(normals, k))
-                limits[k, int(height > middle)] = height
+                sides[face], limits[k, int(height > middle)] = 2 * k + (height > middle), height
 
 
 @lean_kernel
 def _fill_sides(faces: Faces, normals: Floats, limits: Floats, sides: Ints, seen: Floats, levels: Floats) -> float:
-    """Find each plane's side, also for one that a shadow cut short, and move the sides that were seen to their planes.
+    """Add the planes that a shadow parted from the shell, and move each side to the middle of its planes.
 
     Returns the area that faces outwards, less that which faces inwards.
     """
     facing = 0.0
     for face in range(len(sides)):
-        side, area = _NO_SIDE, faces.areas[face]
-        for k in range(3 if area else 0):
+        side, area = sides[face], faces.areas[face]
+        for k in range(3 if area and side == _NO_SIDE else 0):
             normal, width = row(normals, k), limits[k, 1] - limits[k, 0]
             room, offset = 2 * _SKIN * width + faces.gaps[face], level(faces, face, normal) - limits[k, 0] - width / 2
             low, high = (-math.inf, 0.0) if abs(offset) > width / 2 + room else span(faces.hulls[face], normal)

@@ -14,7 +14,7 @@ from .parts import Parts
 
 def assembled(model: Model, fits: Fits, is_sided: bool) -> Model:
     """The model with its groups. `is_sided` says that the input told on which side of a surface the material is."""
-    if len(model.primitives) < 2 or model.options.get("method") == "occupancy":  # which has groups of its own
+    if model.options.get("method") == "occupancy":  # which has groups of its own
         return model
     pairs = contact.neighbours(fits)
     parts = Parts(model.primitives, fits, np.vstack([pairs, pairs[:, ::-1]]))

@@ -49,11 +49,11 @@ def joints(ends: Ends) -> dict[int, int]:
     if not len(a):
         return {}
     radii, bends, first, second = ends.radii[a], norms(ends.spokes[a]), ends.outwards[a], ends.outwards[b]
-    cosines, offsets = -dots(first, second), ends.points[b] - ends.points[a]
+    cosines, offsets = -dots(first, second), np.subtract(ends.points[b], ends.points[a])
     # An elbow's end is slid round its ring until it points along the other tube.
     slid = (cosines - 1)[:, None] * ends.spokes[a] + dots(ends.spokes[a], second)[:, None] * first
     ahead, behind = dots(offsets, first), dots(slid - offsets, second)
-    aside = norms(offsets - slid + behind[:, None] * second)
+    aside = norms(offsets + behind[:, None] * second - slid)
     continues = (cosines > np.where(ends.is_elbow[a], _OVERRUN, STRAIGHT)) & (aside < _OFF_CENTER * radii)
     continues &= behind > -_OVERLAP * radii - bends
 

@@ -46,7 +46,7 @@ def _copies(parts: Parts, assemblies: list[Group]) -> list[_Copy]:
     fits, copies = parts.fits, []
     for box in (group for group in assemblies if "sides" in group):
         sizes, gap = tuple(sorted(box["size"].tolist())), fits.gaps[box["members"]].mean()
-        copies.append(_Copy(box["kind"], sizes, gap, box["center"], _NO_AXIS, 0.0, gap / 4, box["members"]))
+        copies.append(_Copy(box["kind"], sizes, gap, box["center"], _NO_AXIS, 0.0, gap / 8, box["members"]))
     whole = {group["members"][0]: group["members"] for group in assemblies if group["kind"] == "capped_cylinder"}
     taken = {member for group in assemblies for member in group["members"]} - whole.keys()
     curved = fits.of_kinds(CYLINDER, CONE, SPHERE, TORUS)

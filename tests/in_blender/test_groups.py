@@ -19,6 +19,7 @@ from primitiva.blender.detail import show_level
 from primitiva.blender.groups.boxes import INFERRED
 from primitiva.blender.inputs import our_modifier, set_inputs
 from primitiva.blender.relations import wiring
+from primitiva.blender.relations.listing import relations_of
 from primitiva.blender.results import build_result, primitive_objects, read_result
 from primitiva.blender.roster import group_objects
 
@@ -227,3 +228,15 @@ def test_a_file_from_before_groups_stays_flat():
     show_level(root, 2)
     show_level(root, 99)
     assert read_result(root).to_dict() == model.to_dict()
+
+
+def test_a_broken_relation_is_listed_and_an_edited_dimension_is_read():
+    model = primitiva.detect(found("flange")[1], regularize=True)
+    root = build_result(model, "Scan")
+    objects, hole = primitive_objects(root), model.groups[1]["members"][1]
+    assert read_result(root).to_dict() == model.to_dict()
+    set_inputs(our_modifier(objects[hole]), {"Radius": 0.12})
+    listed = {one.kind: one.is_broken for one in relations_of(objects[hole], root, 10)}
+    assert (listed["parallel"], listed["equal_radius"]) == (False, True)
+    changed = [one for one in read_result(root).dimensions if one not in model.dimensions]
+    assert [(one["members"], one["value"]) for one in changed] == [([hole], pytest.approx(0.12))]
