@@ -44,7 +44,7 @@ class PRIMITIVA_PT_group(SidebarPanel):
         layout.use_property_split, layout.use_property_decorate = True, False
         for group in _groups_of(context.active_object):
             layout.label(text=group.name, icon="OUTLINER_OB_GROUP_INSTANCE", translate=False)
-            if roster.DIAMETER in group:
+            if group.get(roster.DIAMETER) is not None:
                 layout.prop(group, f'["{roster.DIAMETER}"]')
             if modifier := our_modifier(group):
                 draw_inputs(layout.column(align=True), modifier)

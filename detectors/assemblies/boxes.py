@@ -116,10 +116,11 @@ def _fill_limits(faces: Faces, shell: Ints, normals: Floats, limits: Floats, sid
                     weight + area,
                 )
         limits[k, 0], limits[k, 1] = limits[k, 0] / weight, limits[k, 1] / weight
-        middle = (limits[k, 0] + limits[k, 1]) / 2
+        middle, width = (limits[k, 0] + limits[k, 1]) / 2, limits[k, 1] - limits[k, 0]
         for face in shell:
-            if _is_parallel(faces, face, row(normals, k)):
-                height = level(faces, face, row(normals, k))
+            height = level(faces, face, row(normals, k))
+            is_outermost = abs(abs(height - middle) - width / 2) < min(2 * _SKIN * width + faces.gaps[face], width / 4)
+            if is_outermost and _is_parallel(faces, face, row(normals, k)):
                 sides[face], limits[k, int(height > middle)] = 2 * k + (height > middle), height
 
 
