@@ -191,6 +191,10 @@ DETECT = (
 )
 
 KIND = Option("kind", str, "best", "Fit this kind of surface, or the one that fits best", choices=("best", *KINDS))
+BRUSH = (
+    Option("radius", float, 0.0, "Start from all that is this near to where a ray lands", unit="length", minimum=0),
+    Option("spread", float, 0.0, "Widen the brush by this much for each unit along a ray", minimum=0),
+)
 
 BUILDING = (  # of a detection's Blender objects
     Option("groups", bool, True, "Make boxes, pipes and patterns the parents of their primitives"),

@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import api
-from ..detectors.arrays import Ints
+from ..detectors.arrays import Floats, Ints
 from ..detectors.editing import outright
 from ..detectors.editing.source import Source
-from ..detectors.model import Model
+from ..detectors.model import Model, Primitive
 from ..errors import PrimitivaError
+from ..formats.arrays import triples
 from ..formats.capture import Capture
-from ..options import COMMON, KIND, KINDS, resolve
+from ..options import BRUSH, COMMON, DETECT, KIND, KINDS, resolve
+from ..progress import Progress, silent
 
 AnySource = ArrayLike | Capture | api.AnyPath
 Ids = int | Iterable[int]
@@ -31,10 +33,10 @@ def fit(model: Model | None, source: AnySource, rows: ArrayLike, kind: str | Non
     """
     from ..detectors.editing import corrections
 
-    capture = checked_capture(source)
-    model = empty_model(capture) if model is None else model
+    capture = _checked_capture(source)
+    model = _empty_model(capture) if model is None else model
     with _editing(model, capture) as given:
-        return corrections.fit(model, given, _rows(rows, given.row_count), kind_number(kind))
+        return corrections.fit(model, given, _rows(rows, given.row_count), _kind_number(kind))
 
 
 def retype(model: Model, source: AnySource, primitive: int, kind: str | None = None) -> Model:
@@ -42,7 +44,7 @@ def retype(model: Model, source: AnySource, primitive: int, kind: str | None = N
     from ..detectors.editing import corrections
 
     with _editing(model, source) as given:
-        return corrections.retype(model, given, _place(model, primitive), kind_number(kind))
+        return corrections.retype(model, given, _place(model, primitive), _kind_number(kind))
 
 
 def merge(model: Model, source: AnySource, primitives: Iterable[int], kind: str | None = None) -> Model:
@@ -52,7 +54,7 @@ def merge(model: Model, source: AnySource, primitives: Iterable[int], kind: str 
     with _editing(model, source) as given:
         if len(places := _places(model, primitives)) < 2:
             raise PrimitivaError("Merging needs two or more different primitives")
-        return corrections.merge(model, given, places, kind_number(kind))
+        return corrections.merge(model, given, places, _kind_number(kind))
 
 
 def split(model: Model, source: AnySource, primitive: int) -> Model:
@@ -92,21 +94,71 @@ def carried_over(earlier: Model, kept: Ids, fresh: Model, source: AnySource) -> 
         return reruns.carried_over(earlier, _places(earlier, kept), fresh, given)
 
 
-def kind_number(kind: str | None) -> int | None:
+class Grower:
+    """Grows primitives from clicks and strokes. Making one takes as long as a detection; each click is then quick."""
+
+    def __init__(self, source: AnySource, progress: Progress | None = None) -> None:
+        from ..detectors.editing.growing import grower
+        from ..detectors.pipeline import reporting
+
+        self.capture = _checked_capture(source)
+        options = resolve(DETECT + COMMON, {}) | {"up": self.capture.up}
+        with reporting(None, progress or silent) as reporter:
+            self._grower = grower.Grower(_source_of(self.capture), options, reporter)
+
+    def grow(
+        self,
+        model: Model | None,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        kind: str | None = None,
+        *,
+        radius: float = 0.0,
+        spread: float = 0.0,
+    ) -> tuple[Model, Primitive]:
+        """The model with the primitive that one ray, or a stroke of (n, 3) rays, points at; and that primitive.
+
+        The brush has this `radius`, and widens by `spread` for each unit from a ray's origin. If the model has the
+        primitive already, it is returned as it is.
+        """
+        from ..detectors.editing.corrections import existing, with_primitive
+
+        brush = resolve(BRUSH, {"radius": radius, "spread": spread})
+        model = _empty_model(self.capture) if model is None else model
+        with _editing(model, self.capture) as given:
+            primitive, rows = self._grower.grow(*_rays(origins, directions), _kind_number(kind), **brush)
+            if known := existing(model, primitive, rows):
+                return model, known
+            model = with_primitive(model, given, primitive, rows)
+        return model, max(model.primitives, key=lambda one: one.id)
+
+
+def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[Floats, Floats]:
+    try:
+        starts, ways = np.broadcast_arrays(*np.atleast_2d(np.asarray(origins, float), np.asarray(directions, float)))
+    except (TypeError, ValueError) as error:
+        raise PrimitivaError("Rays need origins and directions of the shape (3,) or (n, 3)") from error
+    lengths = np.linalg.norm(triples(ways, "directions"), axis=1, keepdims=True)
+    if not (len(lengths) and np.isfinite(starts).all() and np.isfinite(lengths).all() and lengths.all()):
+        raise PrimitivaError("A ray needs a finite origin, and a direction that is finite and not zero")
+    return starts, ways / lengths
+
+
+def _kind_number(kind: str | None) -> int | None:
     name = KIND.checked(kind)
     return KINDS.index(name) if name in KINDS else None
 
 
-def checked_capture(source: AnySource) -> Capture:
+def _checked_capture(source: AnySource) -> Capture:
     return api.checked_capture(source, None, None, resolve(COMMON, {}))
 
 
-def source_of(capture: Capture) -> Source:
+def _source_of(capture: Capture) -> Source:
     return Source(np.require(capture.points, requirements="W"), capture.faces, capture.normals, capture.viewpoint)
 
 
-def empty_model(capture: Capture) -> Model:
-    labels = np.full(source_of(capture).row_count, -1, np.int32)
+def _empty_model(capture: Capture) -> Model:
+    labels = np.full(_source_of(capture).row_count, -1, np.int32)
     return Model([], labels, units=capture.units, up=capture.up, crs=capture.crs)
 
 
@@ -114,10 +166,10 @@ def empty_model(capture: Capture) -> Model:
 def _editing(model: Model, source: AnySource) -> Iterator[Source]:
     from ..detectors.compiled import running
 
-    capture = checked_capture(source)
+    capture = _checked_capture(source)
     api.check_labels(_checked(model), capture)
     with running(None, lambda: None):
-        yield source_of(capture)
+        yield _source_of(capture)
 
 
 def _checked(model: Model) -> Model:

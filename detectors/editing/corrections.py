@@ -13,6 +13,7 @@ from ..selection import NO_KIND
 from ..shapes.kinds import residuals
 from ..shapes.shape import CONE, Shape, slid
 from ..shapes.surface import shape_of
+from ..working import Placement, to_working
 from .halving import halves
 from .patches import MOST_FITTED, Patch, patch_of
 from .revision import Revision
@@ -20,6 +21,7 @@ from .solving import Fit, best_start, everything, fit_all, fit_most, refitted, r
 from .source import Source, rows_where
 
 _NIBBLE, _CRUMBS = 0.02, 0.1  # of a primitive's rows: a loss that leaves its extent as it is; a rest not worth keeping
+_MOST_TRIMMED = 50_000  # points; an outline has no finer detail than these show
 _HELD = {  # the parts of a step that would change a dimension
     "radius": [5],
     "major_radius": [5],
@@ -49,6 +51,14 @@ def with_primitive(model: Model, source: Source, primitive: Primitive, rows: Int
     return revision.finished()
 
 
+def existing(model: Model, primitive: Primitive, rows: Ints) -> Primitive | None:
+    """The one of this kind that already has nearly the same rows."""
+    shared = np.bincount(model.labels.take(rows) + 1, minlength=len(model.primitives) + 1)[1:]
+    pairs = zip(model.primitives, shared.tolist(), strict=True)
+    alike = (one for one, count in pairs if count > (1 - _CRUMBS) * max(one.support, len(rows)))
+    return next((one for one in alike if one.kind == primitive.kind), None)
+
+
 def settle_losses(revision: Revision, source: Source, lost: Ints) -> None:
     """Trim each primitive to the rows that it has left. `lost` has the former label of each row that was taken."""
     losses = np.bincount(lost[lost >= 0])
@@ -64,9 +74,12 @@ def settle_losses(revision: Revision, source: Source, lost: Ints) -> None:
 
 
 def _trimmed(primitive: Primitive, source: Source, revision: Revision, place: int) -> Primitive | None:
+    rows = rows_where(revision.labels == place)
+    if source.faces is None and len(rows) > _MOST_TRIMMED:
+        rows = np.random.default_rng(0).choice(rows, _MOST_TRIMMED)
     try:
-        patch = patch_of(source, rows_where(revision.labels == place))
-        shape, sample = _shape_in(patch, primitive), patch.sample(everything(patch), MOST_FITTED)
+        patch = patch_of(source, rows)
+        shape, sample = shape_at(patch.placement, primitive), patch.sample(everything(patch), MOST_FITTED)
     except PrimitivaError:  # too little is left
         return None
     return _like(primitive, patch.describe(shape, spread(residuals(shape, sample), sample), everything(patch)))
@@ -74,7 +87,7 @@ def _trimmed(primitive: Primitive, source: Source, revision: Revision, place: in
 
 def retype(model: Model, source: Source, place: int, kind: int | None) -> Model:
     revision = Revision(model)
-    revision.put(place, _whole(source, _rows(model, place), kind))
+    revision.put(place, whole(source, _rows(model, place), kind))
     return revision.finished()
 
 
@@ -82,7 +95,7 @@ def merge(model: Model, source: Source, places: list[int], kind: int | None) -> 
     revision, rows = Revision(model), np.sort(np.concatenate([_rows(model, place) for place in places]))
     largest, *others = sorted(places, key=lambda place: -model.primitives[place].support)
     revision.labels[rows] = largest
-    revision.put(largest, _whole(source, rows, kind))
+    revision.put(largest, whole(source, rows, kind))
     for place in others:
         revision.remove(place)
     return revision.finished()
@@ -94,8 +107,8 @@ def split(model: Model, source: Source, place: int) -> Model:
         raise PrimitivaError(f"Cannot split primitive {model.primitives[place].id}: it is a single face")
     first = halves(patch, source.corners(patch.rows).mean(axis=1))
     smaller, larger = sorted((patch.rows[first], patch.rows[~first]), key=len)
-    revision.add(_whole(source, smaller, None), smaller)
-    revision.put(place, _whole(source, larger, None))
+    revision.add(whole(source, smaller, None), smaller)
+    revision.put(place, whole(source, larger, None))
     return revision.finished()
 
 
@@ -111,7 +124,7 @@ def refit(model: Model, source: Source, places: list[int]) -> Model:
 
 def _refitted(primitive: Primitive, patch: Patch, locks: dict[str, float]) -> Primitive:
     """It may have been moved far off its points, so a new fit competes with it as the start."""
-    sample, shape = patch.sample(everything(patch), MOST_FITTED), _shape_in(patch, primitive)
+    sample, shape = patch.sample(everything(patch), MOST_FITTED), shape_at(patch.placement, primitive)
     if not locks.keys() & {"angle", "distance"}:
         shape = best_start(patch, [refitted(shape, sample).shape, fit_all(patch, shape.kind).shape])
     for name in locks.keys() & {"radius", "major_radius"}:
@@ -142,7 +155,7 @@ def _rows(model: Model, place: int) -> Ints:
     return rows
 
 
-def _whole(source: Source, rows: Ints, kind: int | None) -> Primitive:
+def whole(source: Source, rows: Ints, kind: int | None) -> Primitive:
     patch = patch_of(source, rows)
     return _described(patch, fit_all(patch, kind), everything(patch))
 
@@ -153,11 +166,16 @@ def _described(patch: Patch, found: Fit, chosen: Flags) -> Primitive:
     return primitive
 
 
-def _shape_in(patch: Patch, primitive: Primitive) -> Shape:
-    """The primitive's shape in the patch's working coordinates."""
-    shape, (*middle, size) = shape_of(primitive.kind, primitive.parameters), patch.placement
+def shape_at(placement: Placement, primitive: Primitive) -> Shape:
+    """The primitive's shape in these working coordinates."""
+    shape = shape_of(primitive.kind, primitive.parameters)
     if shape.kind == CONE:
         shape = slid(shape, math.dist(shape.origin, primitive.extent.origin))
-    x, y, z = ((own - other) / size for own, other in zip(shape.origin, middle, strict=True))
-    form = shape.form / (1 if shape.kind == CONE else size)
-    return shape._replace(origin=(x, y, z), radius=shape.radius / size, form=form, depth=shape.depth / size)
+    return unplaced(shape, placement)
+
+
+def unplaced(shape: Shape, placement: Placement) -> Shape:
+    """The inverse of `placed`."""
+    form = shape.form / (1 if shape.kind == CONE else placement.size)
+    radius, depth = shape.radius / placement.size, shape.depth / placement.size
+    return shape._replace(origin=to_working(placement, shape.origin), radius=radius, form=form, depth=depth)

@@ -33,6 +33,7 @@ MOST_FITTED = 10_000
 _FEW_VERTICES = 100  # too few to measure noise by
 _SQUARE = math.cos(math.radians(50))  # a face at a steeper angle is a cap, though its corners lie on the shape
 _PROPOSALS = 4
+_BLOCK = 4096  # points that walk down the tree together, while they are in the cache
 
 
 class Patch(Protocol):
@@ -90,9 +91,7 @@ class _Scanned:
         self.rows, self.placement, self.warp = rows, prepared.placement, self._trust.warp
         self.weights = np.full(len(rows), 1 / len(rows))
         self._working = (points - self.placement[:3]) / self.placement.size
-        nodes = np.zeros(len(points), np.int32)
-        descend(prepared.tree, self._working, nodes)
-        self._noise = cloud.noise[prepared.tree.place[nodes]]
+        self._noise = cloud.noise[cells_of(prepared, points)]
 
     def _members(self, chosen: Flags) -> Ints:
         if (faces := self._own.faces) is not None:
@@ -145,12 +144,7 @@ class _Modelled:
         return thinned(meshes.sample_of(self._ideal, self._faces[chosen]), most)
 
     def errors(self, shape: Shape, some: slice = slice(None)) -> Floats:
-        mesh, faces = self._ideal, self._faces[some]
-        errors = np.abs(slopes(shape, mesh.vertices[mesh.faces[faces].ravel()])[0]).reshape(-1, 3).max(axis=1)
-        depths, normals = slopes(shape, mesh.centers[faces])
-        across = np.abs(np.einsum("ij,ij->i", normals, mesh.normals[faces])) < _SQUARE
-        errors += np.where(across & (mesh.areas[faces] > 0), np.abs(depths) + np.sqrt(mesh.areas[faces]), 0.0)
-        return errors / mesh.rounding
+        return face_errors(self._ideal, shape, self._faces[some])
 
     def proposals(self) -> Iterator[Shape]:
         return (self._shapes[label] for label in np.argsort(-self._shares, kind="stable")[:_PROPOSALS])
@@ -161,6 +155,23 @@ class _Modelled:
         labels[faces] = 0
         sample = meshes.sample_of(mesh, faces)
         return finishing.described(mesh, labels, faces, shape, sample, self.sample(chosen, MOST_FITTED))[0]
+
+
+def cells_of(prepared: clouds.Prepared, points: Floats) -> Ints:
+    """The cell of each of these input points."""
+    nodes, (*middle, size) = np.zeros(len(points), np.int32), prepared.placement
+    for start in range(0, len(points), _BLOCK):
+        descend(prepared.tree, (points[start : start + _BLOCK] - middle) / size, nodes[start : start + _BLOCK])
+    return prepared.tree.place[nodes]
+
+
+def face_errors(mesh: meshes.Mesh, shape: Shape, faces: Ints) -> Floats:
+    """How far each face's corners are from the shape, in roundings."""
+    errors = np.abs(slopes(shape, mesh.vertices[mesh.faces[faces].ravel()])[0]).reshape(-1, 3).max(axis=1)
+    depths, normals = slopes(shape, mesh.centers[faces])
+    across = np.abs(np.einsum("ij,ij->i", normals, mesh.normals[faces])) < _SQUARE
+    errors += np.where(across & (mesh.areas[faces] > 0), np.abs(depths) + np.sqrt(mesh.areas[faces]), 0.0)
+    return errors / mesh.rounding
 
 
 def _off_chords(mesh: meshes.Mesh, labels: Ints, shapes: list[Shape]) -> Floats:

@@ -46,7 +46,7 @@ def fit_most(patch: Patch, kind: int | None) -> tuple[Fit, Flags]:
         fit = _fitted(patch, chosen, kind, fit.shape, whole=False)
         chosen = _on(patch, fit.shape)
     if kind and _is_degenerate(patch, fit.shape, patch.sample(chosen, _CHOSEN_FROM)):
-        raise _no_fit(kind)
+        raise no_fit(kind)
     return fit, chosen
 
 
@@ -80,7 +80,7 @@ def _consensus(patch: Patch, kind: int | None) -> Shape:
         for shape in _shapes(part, plane.estimate(part), kind):
             starts += [shape, refine(shape, sample, 6)[0]]
     if not (starts := [shape for shape in starts if is_sound(shape)]):
-        raise _no_fit(kind)
+        raise no_fit(kind)
     return best_start(patch, starts)
 
 
@@ -136,6 +136,10 @@ def refitted(shape: Shape, sample: Sample) -> Fit:
     return Fit(fitted if is_sound(fitted) else shape, scatter)
 
 
+def refitted_as(kind: int, known: Shape, sample: Sample) -> Fit | None:
+    return next((refitted(shape, sample) for shape in _shapes(sample, known, kind) if is_sound(shape)), None)
+
+
 def refitted_but_for(held: list[int], shape: Shape, sample: Sample) -> Fit:
     """Gauss-Newton that leaves these parts of a step at zero."""
     free, pivot = np.setdiff1d(np.flatnonzero(FREE[shape.kind]), held), centroid(sample)
@@ -157,6 +161,6 @@ def spread(values: Floats, sample: Sample) -> float:
     return max(float(np.median(np.abs(values))) / _MEDIAN_ERROR, float(sample[FLOOR].mean()))
 
 
-def _no_fit(kind: int | None) -> PrimitivaError:
+def no_fit(kind: int | None) -> PrimitivaError:
     name = "surface" if kind is None else KINDS[kind]
     return PrimitivaError(f"No {name} fits here: there are too few points, or they do not curve as one does")

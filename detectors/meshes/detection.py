@@ -28,11 +28,11 @@ def detect_in_mesh(points: Floats, faces: Ints, options: dict[str, Any], progres
     method = import_module(f"..methods.{options['method']}", __package__)
     if hasattr(method, "propose_faces"):
         return _proposed(mesh, method.propose_faces, options, progress)
-    model = _recovered(mesh, options | {"count": None}, progress)
+    model = recovered(mesh, options | {"count": None}, progress)
     return covered(mesh, model, options, lambda _, stage: progress(0.9, stage)) if options["count"] else model
 
 
-def _recovered(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
+def recovered(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
     if is_scan(mesh, math.cos(math.radians(options["facet_angle"]))):
         return detect_on_vertices(mesh, options, progress)
     if options["method"] == "auto":

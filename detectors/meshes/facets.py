@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import formula, lean_kernel
+from ..grouping import members_by_label
 from ..vectors import ZERO, Vector, along, dot, minus, row, set_row, times, unit
 from .mesh import Mesh, edge_vectors
 from .topology import connected, edge_ends
@@ -21,6 +22,12 @@ class Lists(NamedTuple):
     starts: Ints
     items: Ints
 
+    @classmethod
+    def by_label(cls, labels: Ints, count: int) -> "Lists":
+        """The indices that have each label."""
+        starts = np.append(0, np.cumsum(np.bincount(labels, minlength=count)))
+        return cls(starts.astype(np.int32), np.concatenate(members_by_label(labels, count)))
+
     def of(self, facet: int) -> Ints:
         return self.items[self.starts[facet] : self.starts[facet + 1]]
 
@@ -28,7 +35,7 @@ class Lists(NamedTuple):
         firsts = self.starts[facets]
         counts = self.starts[facets + 1] - firsts
         ends = counts.cumsum()
-        return self.items[np.arange(ends[-1]) + (firsts - ends + counts).repeat(counts)]
+        return self.items[np.arange(counts.sum()) + (firsts - ends + counts).repeat(counts)]
 
     def owners(self) -> Ints:
         """The facet of each item."""

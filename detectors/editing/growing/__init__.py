@@ -1,0 +1,1 @@
+"""A primitive from a click or a brush stroke."""
