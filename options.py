@@ -227,7 +227,7 @@ COMPARE = (
     *(option for option in DETECT if option.name != "method"),
 )
 
-BY_COMMAND = {"detect": DETECT, "solid": (*SOLID, SECTION), "compare": COMPARE}  # each also takes COMMON
+BY_COMMAND = {"detect": DETECT, "solid": (*SOLID, *REGULARIZE, SECTION), "compare": COMPARE}  # each also takes COMMON
 
 
 def resolve(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:

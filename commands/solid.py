@@ -13,7 +13,7 @@ from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import mesh_files, step
 from ..formats.capture import Capture
-from ..options import COMMON, SECTION, SOLID, resolve
+from ..options import BY_COMMAND, COMMON, REGULARIZE, resolve
 from ..progress import Progress, part_of, silent
 from ..proxies.solids.solid import Solid
 from .section import section, write_drawing
@@ -33,12 +33,12 @@ def solid(
     """Trim the primitives of a mesh or a scan against each other, into one body with sharp edges.
 
     The source is given as to `detect`. `model` is an earlier detection of it, which may have been edited, and is used
-    as it is. The options are those of `options.SOLID`, `options.SECTION` and `options.COMMON`.
+    as it is. The options are those of `options.BY_COMMAND["solid"]` and `options.COMMON`.
     """
-    settings, progress = resolve((*SOLID, SECTION, *COMMON), options), progress or silent
+    settings, progress = resolve(BY_COMMAND["solid"] + COMMON, options), progress or silent
     capture = api.checked_capture(source, faces, normals, settings)
     if model is None:
-        detection = {name: settings[name] for name in ("tolerance", "threads")}
+        detection = {name: settings[name] for name in ("tolerance", "threads", *(one.name for one in REGULARIZE))}
         model = api.detect(capture, progress=part_of(progress, 0, 0.4), regularize=True, **detection)
     api.check_labels(model, capture)
     from ..proxies.solids.history.construction import with_history

@@ -13,9 +13,12 @@ from ...proxies.solids.solid import NONE, Face, Solid
 from .borders import Borders
 from .facets import facets, spread
 from .kernel import FAILURES
+from .patches import patch_for
 from .space import Space
 from .surfaces import surfaces_for
 from .trimming import has_sliver, is_sound, settled, trimmed
+
+_MOST_PATCHED = 100  # free-form triangles in all: patches with longer borders take many seconds to trim
 
 
 class Faces:
@@ -24,10 +27,12 @@ class Faces:
         self._owners = owners = solid.face_of[solid.polygon_of]
         counts = np.bincount(owners, minlength=len(solid.faces))
         self._triangles = np.split(solid.triangles[np.argsort(owners, kind="stable")], counts.cumsum()[:-1])
+        free = np.array([face.kind == "free_form" for face in solid.faces])
+        patched = counts[free].sum() < _MOST_PATCHED
         self._trials = {
             index: _trials(solid, face, self._triangles[index], space)
             for index, face in enumerate(solid.faces)
-            if face.kind != "free_form" and counts[index]
+            if counts[index] and (patched or not free[index])
         }
         self._surfaces: dict[int, Geom_Surface] = {}
         self._staggered: set[int] = set()
@@ -72,7 +77,7 @@ class Faces:
     def _rings(self, face: int) -> set[int]:
         """The edges of a curved face that meet no other."""
         own = self._solid.faces[face]
-        edges = (index for loop in own.loops for index, _ in loop if own.kind != "plane")
+        edges = (index for loop in own.loops for index, _ in loop if own.kind not in ("plane", "free_form"))
         return {index for index in edges if self._solid.edges[index].junctions[0] == NONE}
 
     def _advance(self, faces: Iterable[int]) -> None:
@@ -86,4 +91,7 @@ class Faces:
 def _trials(solid: Solid, face: Face, triangles: Ints, space: Space) -> Iterator[Geom_Surface]:
     edges = [solid.edges[index] for loop in face.loops for index, _ in loop]
     with suppress(*FAILURES):
-        yield from surfaces_for(face, edges, solid.vertices[triangles].mean(axis=1), space)
+        if face.kind != "free_form":
+            yield from surfaces_for(face, edges, solid.vertices[triangles].mean(axis=1), space)
+        elif patch := patch_for(space.local(solid.vertices[triangles]), space.free_form_error):
+            yield patch

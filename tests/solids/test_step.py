@@ -130,6 +130,15 @@ def test_facets_without_area_are_mended(share, path):
     assert names_in(path) == {"free-form": 6}
 
 
+def test_a_smooth_free_form_face_is_one_patch(path):
+    solid = primitiva.solid(PARTS["lid"]().points, PARTS["lid"]().triangles, segments=96)
+    index = [face.kind for face in solid.faces].index("cylinder")
+    solid.faces[index] = replace(solid.faces[index], kind="free_form", parameters={}, reversed=False)
+    found = written(solid, path)
+    assert (names_in(path)["free-form"], found.kinds.count("bsplinesurface")) == (1, 1)
+    assert found.volume == pytest.approx(PARTS["lid"]().volume, rel=1e-3)
+
+
 def test_a_solid_that_cannot_be_valid_is_not_written(path):
     path.write_text("earlier")
     with pytest.raises(primitiva.PrimitivaError, match="invalid"):
