@@ -18,6 +18,7 @@ from .sweeps import Sweep, extrusion, revolution
 
 _MOST_FACES = 250
 _MOST_FREE_FORM = 0.02  # of the area
+_COARSEST = 0.01  # tolerance, of the size
 _THRIFTS = (0.25, 1.0, 4.0)
 _MOST_INFERRED = 16
 _ROUNDS = 6
@@ -41,6 +42,8 @@ def construction(solid: Solid) -> dict[str, Any]:
     """The history in the result format. Raises `NoHistory` unless replaying it gives the solid."""
     _refuse_hopeless(solid)
     part = Part.of(solid)
+    if part.tolerance > _COARSEST * part.size:
+        raise NoHistory(f"the tolerance is over {_COARSEST:.0%} of the solid's size")
     search = Search(_sweeps(part))
     try:
         return _checked_history(part, search, Prober(part))
@@ -66,10 +69,10 @@ def _refuse_hopeless(solid: Solid) -> None:
 def _sweeps(part: Part) -> list[Sweep]:
     pushed, turned = list(extrusions(part)), list(revolutions(part))
     swept = {number for _, walls in pushed + turned for number in walls}
-    directions = np.reshape([motion.axes[2] for motion, _ in pushed], (-1, 3))
-    for number in part.patches.keys() - swept:
-        points = part.patches[number].points
-        if (np.ptp(points @ directions.T, axis=0) > 2 * part.tolerance).all() and part.patches[number].neighbours:
+    # Planes count as swept if they end an extrusion or close a revolution, which both need them square to it.
+    ways = np.reshape([one.axes[2] for one, _ in pushed] + [one.axes[1] for one, _ in turned], (-1, 3))
+    for number, patch in part.patches.items():
+        if number not in swept and (np.ptp(patch.points @ ways.T, axis=0) > 2 * part.tolerance).all():
             raise NoHistory(f"face {number} follows none of the main directions and axes")
     return [extrusion(*one, part, pushed[0][0]) for one in pushed] + [revolution(*one, part) for one in turned]
 

@@ -11,6 +11,7 @@ from .traces import Trace
 
 Walled = tuple[Motion, dict[int, Trace]]
 _MOST_DIRECTIONS = 16
+_PARALLEL = (1 - ASKEW**2) ** 0.5
 
 
 def extrusions(part: Part) -> Iterator[Walled]:
@@ -27,17 +28,14 @@ def extrusions(part: Part) -> Iterator[Walled]:
     for way, _ in sorted(votes, key=lambda vote: -vote[1]):
         if len(directions) < _MOST_DIRECTIONS and _first_parallel(directions, way) is None:
             directions.append(way if (normal := _first_parallel(normals, way)) is None else normal)
+    for normal in normals:  # such as a mitre's, which touches no other plane
+        cosines = np.abs(np.reshape(directions, (-1, 3)) @ normal)
+        if 0 < len(directions) < _MOST_DIRECTIONS and ((cosines > ASKEW) & (cosines < _PARALLEL)).all():
+            across = np.cross(normal, directions[0])
+            directions.append(across / np.linalg.norm(across))
     for direction in directions:
         motion = Motion("extrude", part.center, _frame(direction, normals))
-        yield motion, walls_of(motion, part)
-    explained = np.reshape(directions, (-1, 3))
-    for plane in planes.values():  # such as a mitre, which touches no other plane
-        cosines = np.abs(explained @ plane.axis)
-        if len(cosines) and len(explained) < _MOST_DIRECTIONS and ((cosines > ASKEW) & (cosines < 1 - ASKEW**2)).all():
-            across = np.cross(plane.axis, explained[0])
-            explained = np.vstack([explained, across / np.linalg.norm(across)])
-            motion = Motion("extrude", part.center, _frame(explained[-1], normals))
-            yield motion, walls_of(motion, part)
+        yield motion, walls_of(motion, part, part.patches)
 
 
 def revolutions(part: Part) -> Iterator[Walled]:
@@ -54,9 +52,9 @@ def revolutions(part: Part) -> Iterator[Walled]:
             if way is None:
                 continue
             motion = Motion("revolve", origin, np.roll(_frame(way, normals), -1, axis=0))
-            if number in (walls := walls_of(motion, part)):
+            if number in (walls := walls_of(motion, part, curved)):
                 done |= walls.keys()
-                if patch.surface.kind != "cylinder" or len(walls.keys() & curved.keys()) > 1:
+                if patch.surface.kind != "cylinder" or len(walls) > 1:
                     yield motion, walls
                 break
 
@@ -67,7 +65,7 @@ def _nearby_axis(sphere: Patch, part: Part) -> Floats:
 
 
 def _first_parallel(known: list[Floats], way: Floats) -> Floats | None:
-    parallel = np.flatnonzero(np.abs(np.reshape(known, (-1, 3)) @ way) > np.sqrt(1 - ASKEW**2))
+    parallel = np.flatnonzero(np.abs(np.reshape(known, (-1, 3)) @ way) > _PARALLEL)
     return known[parallel[0]] if len(parallel) else None
 
 

@@ -33,6 +33,13 @@ class Tool:
         return np.arange(self.first, self.stop) % (len(self.sweep.levels) - 1)
 
     @cached_property
+    def table(self) -> Flags:
+        """Whether it holds each cell and slab."""
+        table = np.zeros((len(self.cells) + 1, len(self.sweep.levels) - 1), bool)
+        table[:-1, self.slabs] = self.cells[:, None]
+        return table
+
+    @cached_property
     def loops(self) -> list[list[Segment]]:
         return self.sweep.arrangement.outlines(self.cells)
 
@@ -112,26 +119,38 @@ class Search:
         return tools
 
     def _pruned(self, tools: list[Tool]) -> list[Tool]:
-        """Without each tool whose work another of its sweep can take over."""
+        """Without each tool whose work others of its sweep can take over."""
         for tool in tools[::-1]:
-            rest = [other for other in tools if other is not tool]
-            if any(other.sweep is tool.sweep for other in rest):
-                rest = self._revised(rest, np.inf)
-                if np.array_equal(self._state(rest), self.inside):
-                    return self._pruned(rest)
+            rest = self._revised([other for other in tools if other is not tool], np.inf, only=tool.sweep)
+            if np.array_equal(self._state(rest), self.inside):
+                return self._pruned(self._revised(rest, np.inf))
         return tools
 
-    def _revised(self, tools: list[Tool], thrift: float) -> list[Tool]:
-        """Each tool chosen anew for the probes that depend on it alone. One that none depends on goes."""
-        kept: list[Tool] = []
-        for index, tool in enumerate(tools):
-            stakes = self._stakes([*kept, *tools[index:]], len(kept))
-            weights = self._weights(stakes, tool.adds, thrift)
-            gain, better = self._best(tool.sweep, tool.adds, weights)
-            if gain > 0:
-                wishes = self._table(tool.sweep, weights)[:, better.slabs].sum(axis=1)
-                kept.append(replace(better, cells=tool.sweep.arrangement.simplest(wishes)))
+    def _revised(self, tools: list[Tool], thrift: float, only: Sweep | None = None) -> list[Tool]:
+        """Each tool chosen anew for the probes that depend on it alone. One that none depends on goes.
+
+        With `only`, it is a trial on the tools of that sweep, whose outlines are left rough.
+        """
+        kept, state = [], self._state([])
+        held = [self._held(tool) for tool in tools]
+        overruled = np.sum(held, axis=0, dtype=np.int8)
+        for tool, own in zip(tools, held, strict=True):
+            overruled -= own
+            better: Tool | None = tool
+            if only in (None, tool.sweep):
+                weights = self._weights((state != tool.adds) & (overruled == 0), tool.adds, thrift)
+                better = self._anew(tool, weights, rough=only is not None)
+            if better:
+                kept.append(better)
+                state[self._held(better)] = better.adds
         return kept
+
+    def _anew(self, tool: Tool, weights: Floats, rough: bool) -> Tool | None:
+        gain, better = self._best(tool.sweep, tool.adds, weights)
+        if gain <= 0:
+            return None
+        wishes = self._table(tool.sweep, weights)[:, better.slabs].sum(axis=1)
+        return better if rough else replace(better, cells=tool.sweep.arrangement.simplest(wishes))
 
     def _stakes(self, tools: list[Tool], index: int) -> Flags:
         """The probes whose final state a tool would change by holding them."""
@@ -164,8 +183,7 @@ class Search:
         return np.bincount(self.places[sweep], weights, shape[0] * shape[1]).astype(float).reshape(shape)[:-1]
 
     def _held(self, tool: Tool) -> Flags:
-        slabs = np.isin(np.arange(len(tool.sweep.levels) - 1), tool.slabs)
-        return np.outer(np.append(tool.cells, False), slabs).ravel()[self.places[tool.sweep]]
+        return tool.table.take(self.places[tool.sweep])
 
     def _state(self, tools: list[Tool]) -> Flags:
         state = np.zeros(len(self.inside), bool)

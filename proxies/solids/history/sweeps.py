@@ -6,7 +6,7 @@ coordinate into slabs.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
 
@@ -46,8 +46,7 @@ class Motion:
     def trace(self, patch: Patch, tolerance: float) -> Trace | None:
         """What a face leaves in the sketch, if it is a wall."""
         extruded, kind = self.kind == "extrude", patch.surface.kind
-        ways = self.axes[2:] if extruded else np.cross(self.axes[1], patch.probed - self.origin)
-        if (np.abs((ways * patch.normals).sum(axis=1)) > ASKEW * np.linalg.norm(ways, axis=1) + 1e-12).any():
+        if not self._slides(patch):
             return None
         flat = self.coordinates(patch.points)[:, :2]
         if kind == "plane" and not extruded:  # from the axis, since all of a disc's points may be on its rim
@@ -58,6 +57,13 @@ class Motion:
         else:
             trace = self._round(patch)
         return trace if distances(trace, flat).max() <= tolerance + patch.sag else None
+
+    def _slides(self, patch: Patch) -> bool:
+        x, _, z = self.axes
+        if self.kind == "extrude":
+            return bool(np.abs(patch.normals @ z).max() <= ASKEW)
+        across, out = ((patch.probed - self.origin) @ way for way in (x, z))
+        return bool((np.abs(out * (patch.normals @ x) - across * (patch.normals @ z)) <= ASKEW * np.hypot(across, out)).all())
 
     def _round(self, patch: Patch) -> Round:
         origin, given = patch.origin, patch.surface.parameters
@@ -88,8 +94,8 @@ class Sweep:
         return (self.arrangement.locate(local[:, :2]) * (len(self.levels) - 1) + slabs).astype(np.int32)
 
 
-def walls_of(motion: Motion, part: Part) -> dict[int, Trace]:
-    traces = {number: motion.trace(patch, part.tolerance) for number, patch in part.patches.items()}
+def walls_of(motion: Motion, part: Part, among: Iterable[int]) -> dict[int, Trace]:
+    traces = {number: motion.trace(part.patches[number], part.tolerance) for number in among}
     return {number: trace for number, trace in traces.items() if trace}
 
 
@@ -108,11 +114,11 @@ def extrusion(motion: Motion, walls: dict[int, Trace], part: Part, main: Motion)
 
 
 def revolution(motion: Motion, walls: dict[int, Trace], part: Part) -> Sweep:
-    """Only the planes that touch its curved walls count, and they reach the axis, so as to close a hole."""
-    curved = {number: part.patches[number] for number in walls if part.patches[number].surface.kind != "plane"}
+    """To its curved walls come the planes that touch them, which reach the axis, so as to close a hole."""
+    curved = {number: part.patches[number] for number in walls}
     touched = set().union(*(patch.neighbours for patch in curved.values()))
-    traces = [walls[number] for number in curved]
-    traces += [trace.extended(part.size) for number, trace in walls.items() if number in touched - curved.keys()]
+    planes = [number for number, patch in part.patches.items() if number in touched and patch.surface.kind == "plane"]
+    traces = [*walls.values(), *(trace.extended(part.size) for trace in walls_of(motion, part, planes).values())]
     local = motion.coordinates(np.concatenate([patch.points for patch in curved.values()]))[:, :2]
     low, high = local.min(axis=0) - _CLEARANCE * part.size, local.max(axis=0) + _CLEARANCE * part.size
     low[0] = 0.0
