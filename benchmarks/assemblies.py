@@ -1,6 +1,7 @@
 """The groups that are found in each scene, and the time that takes beside the whole detection."""
 
 import argparse
+import time
 import timeit
 from collections import Counter
 from functools import partial
@@ -22,10 +23,13 @@ def main() -> None:
     arguments = parser.parse_args()
     print_head("Scene", "Primitives", "Groups", "Grouping, ms", "Share of detection")
     for scene in SCENES:
-        detect = partial(primitiva.detect, generate(scene, arguments.condition, arguments.points, arguments.seed).points)
+        detect = partial(
+            primitiva.detect, generate(scene, arguments.condition, arguments.points, arguments.seed).points
+        )
         model = detect()
         whole = min(timeit.repeat(detect, number=1, repeat=3))
-        own = min(timeit.repeat(partial(assembled, model, fits_of(model, False), False), number=1, repeat=20))
+        group = partial(assembled, model, fits_of(model, is_mesh=False), is_sided=False)
+        own = min(timeit.repeat(group, timer=time.thread_time, number=1, repeat=20))
         kinds = Counter(group["kind"].replace("_", " ") for group in model.groups)
         found = ", ".join(f"{kind} {count}" for kind, count in kinds.most_common()) or "none"
         print_row(scene, str(len(model.primitives)), found, 1000 * own, f"{own / whole:.1%}")

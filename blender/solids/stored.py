@@ -12,7 +12,9 @@ from .. import records
 
 def as_text(solid: Solid) -> str:
     """The model's labels and tree are large, and no export needs them."""
-    return parcels.as_text(replace(solid, model=replace(solid.model, labels=np.empty(0, np.int32), tree=None), sections=[]))
+    return parcels.as_text(
+        replace(solid, model=replace(solid.model, labels=np.empty(0, np.int32), tree=None), sections=[])
+    )
 
 
 def read_solid(root: Object) -> Solid:

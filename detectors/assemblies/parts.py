@@ -11,6 +11,8 @@ from ..relations.fits import AXIS, ORIGIN, Fits
 from ..shapes.shape import CONE, CYLINDER, PLANE
 from .faces import Faces, faces_of
 
+_NEXT = np.array([1, 2, 0])
+
 
 @dataclass
 class Parts:
@@ -62,8 +64,7 @@ def norms(a: Floats) -> Floats:
 
 def crosses(a: Floats, b: Floats) -> Floats:
     """As `np.cross`, which takes several times as long on a few vectors."""
-    ahead, behind = (1, 2, 0), (2, 0, 1)
-    return a.take(ahead, -1) * b.take(behind, -1) - a.take(behind, -1) * b.take(ahead, -1)
+    return (a * b.take(_NEXT, -1) - a.take(_NEXT, -1) * b).take(_NEXT, -1)
 
 
 def frame_of(z: Floats, towards: Floats) -> Floats:

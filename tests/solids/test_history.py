@@ -100,7 +100,10 @@ def test_a_wall_over_a_spline_becomes_a_chain_of_lines():
 def test_an_open_solid_and_a_free_form_one_say_why_they_have_none():
     box, lump = trimesh.creation.box(), trimesh.creation.icosphere(3)
     lump.vertices *= 1 + 0.2 * np.sin(5 * lump.vertices).prod(axis=1, keepdims=True)
-    for points, faces, reason in [(box.vertices, box.faces[2:], "not closed"), (lump.vertices, lump.faces, "free-form")]:
+    for points, faces, reason in [
+        (box.vertices, box.faces[2:], "not closed"),
+        (lump.vertices, lump.faces, "free-form"),
+    ]:
         saved = primitiva.solid(points, faces).to_dict()
         assert saved["history"] is None
         assert reason in saved["no_history"]
