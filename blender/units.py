@@ -21,3 +21,22 @@ def length_text(length: float, scene: Scene) -> str:
     if metres is None:
         return f"{length:.3g}"
     return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=3)
+
+
+def unit_for(length: float, scene: Scene) -> tuple[float, str]:
+    """The unit in which to give a measurement of this size, as its length in Blender units, and its name."""
+    metres = scene_units(scene)
+    if metres is None:
+        return 1.0, ""
+    name = "in" if scene.unit_settings.system == "IMPERIAL" else "mm" if abs(length) * metres < 1 else "m"
+    return METRES[name] / metres, name
+
+
+def measured_text(length: float, error: float | None, scene: Scene, with_error: bool = True) -> str:
+    """A length in Blender units, to as many decimals as its error warrants."""
+    size, unit = unit_for(length, scene)
+    if not error:
+        return f"{length / size:.6g} {unit}"
+    decimals = min(max(-math.floor(math.log10(error / size)), 0), _MOST_DECIMALS)
+    doubt = f" ± {error / size:.{decimals}f}" if with_error else ""
+    return f"{length / size:z.{decimals}f}{doubt} {unit}"

@@ -37,7 +37,7 @@ def given(monkeypatch):
     options = {}
 
     def detect(capture, progress, **keywords):
-        options.update(keywords, metres=capture.units)
+        options.update({name: one for name, one in keywords.items() if one is not None}, metres=capture.units)
         return Model([], np.full(3, -1, np.int32))
 
     monkeypatch.setitem(cli.COMMANDS, "detect", replace(cli.COMMANDS["detect"], run=detect))

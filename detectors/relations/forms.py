@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..inspection.distances import deviations
 from ..model import Primitive
-from ..shapes.surface import Surface
 
-_NAMES = {"plane": "flatness", "cylinder": "cylindricity"}
+FORMS = {"plane": "flatness", "cylinder": "cylindricity"}
 _CELL_POINTS, _MOST_CELLS = 100, 16  # on average in a cell; along a side
 
 
@@ -16,10 +16,10 @@ def form_errors(primitives: list[Primitive], owned: list[Floats], is_mesh: bool)
     """Entries of the result's `dimensions`, for primitives that are each their own points' best fit."""
     entries = []
     for index, (primitive, points) in enumerate(zip(primitives, owned, strict=True)):
-        if primitive.kind in _NAMES and len(points):
-            distances = Surface.of(primitive).slopes(points)[0]
+        if primitive.kind in FORMS and len(points):
+            distances = deviations(primitive, points)
             width, error = (float(np.ptp(distances)), 0.0) if is_mesh else _zone(primitive, points, distances)
-            entry = {"kind": _NAMES[primitive.kind], "members": [index], "value": width, "status": "measured"}
+            entry = {"kind": FORMS[primitive.kind], "members": [index], "value": width, "status": "measured"}
             entries.append(entry | {"locked": False, "measured": width, "standard_error": error})
     return entries
 
