@@ -32,7 +32,7 @@ def _save_labels(model: Model, path: Path) -> None:
 
 _WRITERS = {".json": Model.save, ".npy": _save_labels}
 READS = (*readers.READERS, *blender_suffixes.READS)
-WRITES = (*_WRITERS, *blender_suffixes.WRITES)
+WRITES = (*_WRITERS, ".csv", *blender_suffixes.WRITES)
 
 
 def read(path: AnyPath, *, units: str | None = None, up: str | None = None) -> Capture:
@@ -137,12 +137,26 @@ def write_model(model: Model, path: Path, capture: Capture | None, name: str) ->
     check_writable(path)
     if writer := _WRITERS.get(path.suffix.lower()):
         writer(model, path)
+    elif path.suffix.lower() == ".csv":
+        _write_dimensions(model, path, capture)
     elif capture is None:
         raise PrimitivaError(f"Cannot write {path}: this format also needs the capture that the model was found in")
     else:
         from .blender import files as blender_files
 
         blender_files.write(model, capture, path, name)
+
+
+def _write_dimensions(model: Model, path: Path, capture: Capture | None) -> None:
+    from .detectors.inspection.distances import points_of
+    from .detectors.inspection.table import Subject, rows_of
+    from .formats.dimensions import write_dimensions
+
+    subject = Subject(model)
+    if capture:
+        check_labels(model, capture)
+        subject = Subject(model, points_of(model, capture.points, capture.faces), capture.faces is not None)
+    write_dimensions(rows_of(subject), model.units, path)
 
 
 def check_writable(

@@ -11,10 +11,12 @@ from pathlib import Path
 
 import bpy
 
+from .blender.inspection.state import SCANS
 from .operators import redo
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.handlers import HANDLERS
+from .operators.inspection import INSPECT, PRIMITIVA_OT_export_csv, PRIMITIVA_OT_split_unexplained, PrimitivaInspection
 from .operators.presets import PRIMITIVA_OT_preset_add, PRIMITIVA_OT_preset_apply, PRIMITIVA_OT_preset_remove
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
@@ -22,6 +24,8 @@ from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
+from .panels.inspection import PRIMITIVA_PT_inspect
+from .panels.legend import draw_legend
 from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
 from .panels.solid import PRIMITIVA_PT_solid
@@ -29,11 +33,14 @@ from .panels.solid import PRIMITIVA_PT_solid
 CLASSES = (
     PrimitivaSettings,
     PrimitivaDetail,
+    PrimitivaInspection,
     PRIMITIVA_OT_detect,
     PRIMITIVA_OT_solid,
     PRIMITIVA_OT_solid_history,
     PRIMITIVA_OT_export_step,
     PRIMITIVA_OT_export_dxf,
+    PRIMITIVA_OT_export_csv,
+    PRIMITIVA_OT_split_unexplained,
     PRIMITIVA_OT_preset_add,
     PRIMITIVA_OT_preset_apply,
     PRIMITIVA_OT_preset_remove,
@@ -42,6 +49,7 @@ CLASSES = (
     PRIMITIVA_PT_options,
     PRIMITIVA_PT_primitive,
     PRIMITIVA_PT_group,
+    PRIMITIVA_PT_inspect,
     PRIMITIVA_PT_solid,
 )
 _FOLDERS = {"PRIMITIVA_CACHE": "kernels", "PRIMITIVA_PRESETS": "presets"}  # by the variable that names each
@@ -56,12 +64,14 @@ def register() -> None:
         for cls in CLASSES:
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        for name, group in ((SETTINGS, PrimitivaSettings), (DETAIL, PrimitivaDetail)):
+        for name, group in ((SETTINGS, PrimitivaSettings), (DETAIL, PrimitivaDetail), (INSPECT, PrimitivaInspection)):
             setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))
             stack.callback(delattr, bpy.types.Scene, name)
-        for event, handler in HANDLERS.items():
+        for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)
+        legend = bpy.types.SpaceView3D.draw_handler_add(draw_legend, (), "WINDOW", "POST_PIXEL")
+        stack.callback(bpy.types.SpaceView3D.draw_handler_remove, legend, "WINDOW")
         if bpy.app.binary_path:
             stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
         else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it
@@ -72,6 +82,7 @@ def register() -> None:
         stack.callback(RUNNER.stop)
         stack.callback(WATCH.stop)
         stack.callback(redo.forget)
+        stack.callback(SCANS.clear)
         _reversals.push(stack.pop_all())
 
 

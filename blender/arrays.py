@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import PrimitivaError
 
 # Blender copies memory as it is only to and from exactly these types; any other goes value by value.
-_LAYOUTS: dict[str, tuple[str, type, tuple[int, ...]]] = {
+LAYOUTS: dict[str, tuple[str, type, tuple[int, ...]]] = {
     "INT": ("value", np.int32, ()),
     "BOOLEAN": ("value", np.bool_, ()),
+    "FLOAT": ("value", np.float32, ()),
+    "FLOAT2": ("vector", np.float32, (2,)),
+    "FLOAT_COLOR": ("color", np.float32, (4,)),
     "FLOAT_VECTOR": ("vector", np.float32, (3,)),
     "BYTE_COLOR": ("color_srgb", np.float32, (4,)),
 }
@@ -28,7 +31,7 @@ def require_stored(objects: Iterable[Object]) -> None:
 
 def read_attribute(data: Mesh | PointCloud, name: str) -> NDArray[Any]:
     attribute: Any = data.attributes[name]
-    key, dtype, shape = _LAYOUTS[attribute.data_type]
+    key, dtype, shape = LAYOUTS[attribute.data_type]
     values: NDArray[Any] = np.empty((len(attribute.data), *shape), dtype)
     attribute.data.foreach_get(key, values.reshape(-1))
     return values
@@ -41,7 +44,7 @@ def write_attribute(data: Mesh | PointCloud, name: str, data_type: Any, domain: 
         data.attributes.remove(attribute)
         attribute = None
     attribute = attribute or data.attributes.new(name, data_type, domain)
-    key, dtype, _ = _LAYOUTS[data_type]
+    key, dtype, _ = LAYOUTS[data_type]
     attribute.data.foreach_set(key, np.ascontiguousarray(values, dtype).reshape(-1))
 
 

@@ -22,11 +22,19 @@ def detected(root: Object) -> tuple[Capture, Model]:
 
 
 def reading_detected(root: Object) -> Steps[tuple[Capture, Model]]:
-    (model, _), labelled = (yield from reading_result(root)), records.value(root, "labelled")
+    model, _ = yield from reading_result(root)
     yield None
+    if (capture := captured(root, model)) is None:
+        raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
+    return capture, model
+
+
+def captured(root: Object, model: Model) -> Capture | None:
+    """The scan that has the model's labels, or None if there no longer is one."""
+    labelled = records.value(root, "labelled")
     capture = capture_objects([labelled]) if labelled and labelled.users_scene else None
     if capture is None or len(model.labels) != len(capture.points if capture.faces is None else capture.faces):
-        raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
+        return None
     if (matrix := to_world(root)) is not None:
         linear = np.linalg.inv(matrix[:3, :3])
         capture.points = (capture.points - matrix[:3, 3]) @ linear.T
@@ -34,7 +42,7 @@ def reading_detected(root: Object) -> Steps[tuple[Capture, Model]]:
             capture.normals = np.dot(capture.normals, matrix[:3, :3])
         if capture.faces is not None and np.linalg.det(linear) < 0:
             capture.faces = capture.faces[:, ::-1].copy()
-    return replace(capture, units=model.units, up=model.up, crs=model.crs), model
+    return replace(capture, units=model.units, up=model.up, crs=model.crs)
 
 
 def to_world(root: Object) -> Floats | None:

@@ -44,7 +44,7 @@ def shared_material(key: str, name: str, srgb: NDArray[np.float32], alpha: float
     if existing := records.find(bpy.data.materials, "material", key):
         return existing
     made: Any = bpy.data.materials.new(name)
-    made.diffuse_color = (*_linear(srgb), alpha)
+    made.diffuse_color = (*linear(srgb), alpha)
     made.roughness = 0.8
     if made.node_tree is None:
         made.use_nodes = True
@@ -56,5 +56,5 @@ def shared_material(key: str, name: str, srgb: NDArray[np.float32], alpha: float
     return made
 
 
-def _linear(srgb: NDArray[np.float32]) -> list[float]:
+def linear(srgb: NDArray[np.float32]) -> list[float]:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).tolist()

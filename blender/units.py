@@ -1,7 +1,13 @@
 """The scene's unit of length."""
 
+import math
+
 import bpy
 from bpy.types import Scene
+
+from ..options import METRES
+
+_MOST_DECIMALS = 6
 
 
 def as_typed(value: float) -> float:

@@ -17,7 +17,7 @@ _WRITERS: dict[type, Callable[..., None]] = {Model: api.write_model, Solid: soli
 def write(model: Any, path: api.AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:
     """Write a result, in the format that the suffix names. The file is replaced whole or not at all.
 
-    For a detection, all formats but .json and .npy need the `capture` that it was found in, and show it under `name`.
+    For a detection, all but .json, .npy and .csv need the `capture` that it was found in, and show it under `name`.
     """
     if type(model) not in _WRITERS:
         raise PrimitivaError(f"Expected a result to write, not {type(model).__name__}")

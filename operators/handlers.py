@@ -8,6 +8,8 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ..blender import records
+from ..blender.inspection.state import SCANS
+from .inspection import follow_edits, follow_undo
 from .runner import RUNNER
 from .status import WATCH
 
@@ -29,6 +31,7 @@ def refresh_all(*_: Any) -> None:
 def forget_result(*_: Any) -> None:
     WATCH.stop()
     RUNNER.forget()
+    SCANS.clear()
 
 
 def _refresh(blocks: Iterable[Any], depsgraph: Depsgraph) -> None:
@@ -40,4 +43,11 @@ def _refresh(blocks: Iterable[Any], depsgraph: Depsgraph) -> None:
         snapshots.refresh(primitives, depsgraph)
 
 
-HANDLERS = {"depsgraph_update_post": refresh_edited, "save_pre": refresh_all, "load_pre": forget_result}
+HANDLERS = (
+    ("depsgraph_update_post", refresh_edited),
+    ("depsgraph_update_post", follow_edits),
+    ("undo_post", follow_undo),
+    ("redo_post", follow_undo),
+    ("save_pre", refresh_all),
+    ("load_pre", forget_result),
+)

@@ -16,7 +16,7 @@ from ..blender.units import as_typed, scene_units
 from ..options import METRES
 from ..progress import Steps
 from .detail import active_result
-from .stepping import Status, SteppedOperator, is_busy
+from .stepping import Status, SteppedOperator
 
 INSPECT = "primitiva_inspect"  # the name of the scene's property
 NO_RESULT = "Detect primitives first, and select them or their scan"
@@ -33,13 +33,24 @@ def inspection_of(scene: Scene) -> Any:
 
 @persistent
 def follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
-    if inspection_of(scene).view == "PRIMITIVES" or scene != bpy.context.scene or is_busy():
+    if inspection_of(scene).view == "PRIMITIVES" or scene != bpy.context.scene:
         return
     updates = [one for one in depsgraph.updates if isinstance(one.id, Object)]
     # All objects move with their root, which changes no deviation.
     is_carried = any(one.is_updated_transform and records.role_of(one.id.original) == "root" for one in updates)
-    edited = {one.id.original for one in updates if one.is_updated_geometry or (one.is_updated_transform and not is_carried)}
+    edited: set[Any] = {
+        one.id.original for one in updates if one.is_updated_geometry or (one.is_updated_transform and not is_carried)
+    }
     _refresh(bpy.context, edited | {child for obj in edited if records.is_whole(obj) for child in obj.children})
+
+
+@persistent
+def follow_undo(scene: Scene, *_: Any) -> None:
+    """Blender stores an undo step before the edit has been followed, so the colours in one can lag."""
+    state.SCANS.clear()
+    if inspection_of(scene).view != "PRIMITIVES":
+        bpy.context.view_layer.update()
+        _refresh(bpy.context)
 
 
 def _refresh(context: Context, edited: Collection[Object] = ()) -> Object | None:

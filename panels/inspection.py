@@ -71,8 +71,8 @@ def _draw_error(layout: UILayout, context: Context, root: Object, primitive: "Pr
     from ..detectors.inspection.distances import rms
 
     scan = scan_of(root)
-    values = scan.deviations(primitive, _MOST_POINTS) * abs(root.scale.x) if scan else []
-    if not len(values):
+    values = scan.deviations(primitive, _MOST_POINTS) * abs(root.scale.x) if scan else None
+    if values is None or not len(values):
         paragraph(layout, context, "None of its points are shown", "INFO")
         return
     for name, value in (("RMS Error", rms(values)), ("Mean", values.mean()), ("Highest", values.max()), ("Lowest", values.min())):

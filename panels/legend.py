@@ -1,6 +1,9 @@
 """The heat map's legend, in the corner of each 3D view."""
 
+from typing import cast
+
 import bpy
+from bpy.types import SpaceView3D
 
 from ..blender.inspection.state import DARK, RAMP, STEPS
 from ..blender.units import unit_for
@@ -14,7 +17,7 @@ Color = tuple[float, ...]
 
 def draw_legend() -> None:
     context = bpy.context
-    limit, space = inspection_of(context.scene).shown_range, context.space_data
+    limit, space = inspection_of(context.scene).shown_range, cast("SpaceView3D", context.space_data)
     if not limit or not space.overlay.show_overlays:
         return
     size, unit = unit_for(limit, context.scene)

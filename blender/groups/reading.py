@@ -44,6 +44,17 @@ def read_groups(
     return without_lost_parents([groups[group["id"]] for _, group in present if group["id"] in groups]), primitives
 
 
+def edited_members(whole: Object, root: Object) -> dict[Object, Primitive]:
+    """The primitives of one box or pipe, if editing it has changed them."""
+    objects = [child for child in whole.children if records.role_of(child) == "primitive"]
+    group = next((one for one in roster.groups(root, objects) if one["id"] == records.value(whole, "id")), None)
+    if group is None:
+        return {}
+    found = _with_members_left(group)
+    members = [objects[member] for member in found["members"]]
+    return dict(zip(members, (_read_whole(whole, found, members, root) or (None, []))[1], strict=False))
+
+
 def edited_groups(objects: list[Object], root: Object) -> list[Object]:
     """The groups among these whose own objects have been worked on."""
     groups = {group["id"]: group for group in roster.groups(root, [])} if objects else {}

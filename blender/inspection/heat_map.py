@@ -1,7 +1,4 @@
-"""The scan's deviations as an attribute, kept in step with edits.
-
-The attribute is the only store of them, so undo and a reopened file need no care.
-"""
+"""The scan's deviations as an attribute, kept in step with edits."""
 
 from collections.abc import Collection
 
@@ -29,7 +26,7 @@ def show(root: Object, scene: Scene, look: Look, edited: Collection[Object] = ()
     is_changed = _measure(root, scan, objects, None if stored is None else edited, values) or stored is None
     if is_changed:
         arrays.write_attribute(obj.data, DEVIATION, "FLOAT", scan.domain, values)
-    if is_changed or records.value(root, "look") != repr(look):
+    if is_changed or records.value(root, "look") != repr(look) or not painting.is_painted(obj):
         painting.paint(obj, values, scan.domain, look)
         records.update(root, look=repr(look))
     painting.see_through([*objects, *filter(records.is_whole, roster.group_objects(root))])

@@ -41,10 +41,17 @@ def paint(obj: Object, values: NDArray[np.float32], domain: str, look: Look) -> 
     data.update_tag()
 
 
+def is_painted(obj: Object) -> bool:
+    """New labels make their own colours the active ones."""
+    data = obj.data
+    shows_labels = isinstance(data, Mesh) and not our_modifier(obj) and data.color_attributes.active_color_name == COLOR
+    return SHADE in data.attributes and not shows_labels
+
+
 def see_through(objects: Iterable[Object]) -> None:
     """A primitive would cover the half of its points that lie beneath it."""
     for obj in objects:
-        if _WIRED not in obj and obj.display_type == "TEXTURED":
+        if not obj.get(_WIRED) and obj.display_type == "TEXTURED":
             obj[_WIRED], obj.display_type = True, "WIRE"
 
 

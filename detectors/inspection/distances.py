@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..model import Primitive
+from ..model import Model, Primitive
 
+_FEW_VERTICES = 12
 _BLOCK = 32_768  # rows that go through all steps together, while they are in the cache
 
 
@@ -29,12 +30,19 @@ def rows_by_label(labels: Ints) -> dict[int, Ints]:
     return dict(zip((present - 1).tolist(), np.split(order, np.cumsum(counts[present])[:-1]), strict=False))
 
 
-def points_of(labels: Ints, count: int, points: Floats, faces: Ints | None) -> list[Floats]:
-    """The finite points of each of so many primitives, or the vertices of its faces."""
-    rows = rows_by_label(labels)
-    members = (rows.get(label, np.empty(0, np.int32)) for label in range(count))
-    owned = (points.take(own if faces is None else np.unique(faces[own]), axis=0) for own in members)
-    return [own[np.isfinite(own).all(axis=1)] for own in owned]
+def points_of(model: Model, points: Floats, faces: Ints | None) -> list[Floats]:
+    """The points of each primitive, or the vertices of its faces."""
+    rows = rows_by_label(np.asarray(model.labels))
+    members = (rows.get(label, np.empty(0, np.int32)) for label in range(len(model.primitives)))
+    owned = [points.take(own if faces is None else np.unique(faces[own]), axis=0) for own in members]
+    owned = [own if np.isfinite(own).all() else own[np.isfinite(own).all(axis=1)] for own in owned]
+    return owned if faces is None else list(map(_accepted, model.primitives, owned))
+
+
+def _accepted(primitive: Primitive, vertices: Floats) -> Floats:
+    """Border faces of a scanned mesh have corners on the next surface. If most are off, it was the shape that moved."""
+    is_near = np.abs(deviations(primitive, vertices)) <= 1.01 * primitive.max_error
+    return vertices[is_near] if 2 * is_near.sum() > len(vertices) > _FEW_VERTICES else vertices
 
 
 def rms(distances: Floats) -> float:

@@ -1,8 +1,8 @@
 """A result's dimensions as a table, with one number in each row."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class Subject:
     is_mesh: bool = False
     fitted: Model | None = None  # the same primitives and groups before they were edited
     names: Sequence[str] = ()  # of the primitives
-    group_names: Sequence[str] = ()
+    group_names: Mapping[int, str] = field(default_factory=dict)  # by id
 
     def name(self, index: int) -> str:
         one = self.model.primitives[index]
@@ -60,29 +60,25 @@ class Subject:
         return (self.fitted or self.model).primitives[index]
 
 
-def rows_of(subject: Subject) -> list[Row]:
+def rows_of(subject: Subject) -> Iterator[Row]:
     model = subject.model
     stated = {(entry["kind"], *entry["members"]): entry for entry in model.dimensions}
-    if subject.points is not None:
-        forms = form_errors((subject.fitted or model).primitives, subject.points, subject.is_mesh)
-        stated = {(entry["kind"], *entry["members"]): entry for entry in forms} | stated
-    rows = [
-        Row(subject.name(index), one.kind, one.id, *figure)
-        for index, one in enumerate(model.primitives)
-        for figure in (*_geometry(subject, index, stated), *_quality(subject, index, stated))
-    ]
-    return [*rows, *_between(subject, stated), *_groups(subject)]
+    for index, one in enumerate(model.primitives):
+        for figure in (*_geometry(subject, index, stated), *_quality(subject, index, stated)):
+            yield Row(subject.name(index), one.kind, one.id, *figure)
+    yield from _between(subject, stated)
+    yield from _groups(subject)
 
 
 def _marked(figure: Figure, entry: dict[str, Any] | None) -> Figure:
     """With what regularizing said of it, unless it has changed since."""
-    if entry is None or not math.isclose(entry["value"], figure.value, rel_tol=1e-7):
+    if entry is None or figure.status == "edited" or not math.isclose(entry["value"], figure.value, rel_tol=1e-7):
         return figure
     status = "locked" if entry["locked"] else entry["status"]
     return figure._replace(value=entry["value"], standard_error=entry["standard_error"], status=status)
 
 
-def _edited(now: Iterator[Figure], before: Iterator[Figure]) -> Iterator[Figure]:
+def _edited(now: Iterable[Figure], before: Iterable[Figure]) -> Iterator[Figure]:
     values = {figure.dimension: figure.value for figure in before}
     for figure in now:
         is_kept = math.isclose(figure.value, values.get(figure.dimension, math.nan), rel_tol=1e-12, abs_tol=1e-12)
@@ -118,12 +114,17 @@ def _figures(primitive: Primitive, model: Model) -> Iterator[Figure]:
 
 
 def _components(name: str, vector: Floats, quantity: str, error: float | None = None) -> Iterator[Figure]:
-    return (Figure(f"{name}_{axis}", value, quantity, error) for axis, value in zip("xyz", vector.tolist(), strict=True))
+    return (
+        Figure(f"{name}_{axis}", value, quantity, error) for axis, value in zip("xyz", vector.tolist(), strict=True)
+    )
 
 
 def _quality(subject: Subject, index: int, stated: dict[Any, Any]) -> Iterator[Figure]:
     one = subject.model.primitives[index]
-    if entry := stated.get((FORMS.get(one.kind), index)):
+    forms = [stated[key]] if (key := (FORMS.get(one.kind), index)) in stated else []
+    if not forms and subject.points is not None:
+        forms = form_errors([subject.before(index)], [subject.points[index]], subject.is_mesh)
+    for entry in forms:
         yield Figure(entry["kind"], entry["value"], LENGTH, entry["standard_error"])
     if one != subject.before(index):  # what it states is the error of the fit
         if subject.points is None or not len(subject.points[index]):
@@ -139,7 +140,9 @@ def _between(subject: Subject, stated: dict[Any, Any]) -> Iterator[Row]:
     """Those that regularizing named, or else the distance of each plane from the largest that is parallel to it."""
     primitives = subject.model.primitives
     wanted = [key for key in stated if key[0] in _BETWEEN]
-    for relation in (one for one in subject.model.relations if one["kind"] == "parallel" and not subject.model.dimensions):
+    for relation in (
+        one for one in subject.model.relations if one["kind"] == "parallel" and not subject.model.dimensions
+    ):
         planes = [member for member in sorted(relation["members"]) if primitives[member].kind == "plane"]
         wanted += [("distance", planes[0], other) for other in planes[1:]]
     for kind, first, second in wanted:
@@ -148,7 +151,7 @@ def _between(subject: Subject, stated: dict[Any, Any]) -> Iterator[Row]:
             continue
         figure = Figure(kind, measurement.value, ANGLE if kind == "angle" else LENGTH, measurement.standard_error)
         before = measure(subject.before(first), subject.before(second)).get(_BETWEEN[kind])
-        (figure,) = _edited(iter([figure]), iter([figure._replace(value=before.value)] if before else []))
+        (figure,) = _edited([figure], [figure._replace(value=before.value)] if before else [])
         figure, one = _marked(figure, stated.get((kind, first, second))), primitives[second]
         yield Row(subject.name(second), one.kind, one.id, *figure, reference=subject.name(first))
 
@@ -158,7 +161,7 @@ def _groups(subject: Subject) -> Iterator[Row]:
     before = {group.get("id"): group for group in (subject.fitted or model).groups}
     for number, group in enumerate(model.groups):
         default = f"{group['kind'].replace('_', ' ').title()} {group.get('id', number)}"
-        name = subject.group_names[number] if subject.group_names else default
+        name = subject.group_names.get(group.get("id", number), default)
         earlier = before.get(group["id"], group) if "id" in group else group
         for figure in _edited(_group_figures(group, model), _group_figures(earlier, model)):
             yield Row(name, group["kind"], group.get("id"), *figure)
@@ -169,8 +172,7 @@ def _group_figures(group: dict[str, Any], model: Model) -> Iterator[Figure]:
     unseen = {side[-1] for side in group.get("inferred", ())}
     for axis, size in zip("xyz", group.get("size", ()), strict=False):
         yield Figure(f"size_{axis}", size, status="inferred" if axis in unseen else "measured")
-    for name in (name for name in ("radius", "circle_radius") if name in group):
-        yield Figure(name, group[name])
+    yield from (Figure(key, group[key]) for key in ("radius", "circle_radius") if key in group)
     for name, key, quantity in (("count", "counts", NUMBER), ("spacing", "spacing", LENGTH)):
         yield from (Figure(f"{name}_{number}", value, quantity) for number, value in enumerate(group.get(key, ()), 1))
     if "center" in group:

@@ -10,6 +10,7 @@ from ...errors import PrimitivaError
 from ...options import DETECT, resolve
 from ...progress import Progress
 from ..arrays import Floats, Ints
+from ..inspection.distances import points_of
 from ..limits import Limits
 from ..model import Model, Primitive
 from . import finding, refitting
@@ -23,7 +24,7 @@ from .requests import checked_locks, checked_relations
 from .restating import distances_from, restated, with_errors, with_nodes
 from .settling import Settlement
 from .spacing import equal_spacings
-from .witnesses import Judge, Witnesses, points_of
+from .witnesses import Judge, Witnesses
 
 _MOST_GROWTH = 1.25  # of an RMS error
 _MOST_ROUNDINGS = 5.0  # for a fit that is exact but for rounding

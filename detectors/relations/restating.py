@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats
+from ..inspection.distances import rms
 from ..model import Extent, MergeTree, Primitive
 from ..reporting import placed
 from ..shapes.kinds import MODULES
@@ -35,10 +36,6 @@ def with_errors(primitive: Primitive, distances: Floats) -> Primitive:
     if not len(distances):
         return primitive
     return replace(primitive, rms_error=rms(distances), max_error=float(np.abs(distances).max()))
-
-
-def rms(distances: Floats) -> float:
-    return float(np.linalg.norm(distances) / np.sqrt(max(len(distances), 1)))
 
 
 def with_nodes(tree: MergeTree | None, primitives: list[Primitive]) -> MergeTree | None:

@@ -4,34 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..grouping import members_by_label
-from ..model import Model, Primitive
+from ..arrays import Floats
 from ..samples import FLOOR, PRECISION, ROWS, Sample, thinned
 from ..shapes.kinds import residuals
 from ..shapes.shape import shape_in
-from ..shapes.surface import Surface
 from ..working import Placement
 
 ROUNDING = 1e-6  # in working units: what single precision leaves of a mesh's vertices
 _MOST_POINTS = 1000
-_FEW_VERTICES = 12
 
 Judge = Callable[[Floats], np.ndarray]  # from shapes, to which of them are off their points
-
-
-def points_of(model: Model, points: Floats, faces: Ints | None) -> list[Floats]:
-    """The points of each primitive, or the vertices of its faces."""
-    members = members_by_label(np.array(model.labels, np.int32), len(model.primitives))
-    owned = [points.take(own if faces is None else np.unique(faces[own]), axis=0) for own in members]
-    owned = [own if np.isfinite(own).all() else own[np.isfinite(own).all(axis=1)] for own in owned]
-    return owned if faces is None else list(map(_accepted, model.primitives, owned))
-
-
-def _accepted(primitive: Primitive, vertices: Floats) -> Floats:
-    """Border faces of a scanned mesh have corners on the next surface. If most are off, it was the shape that moved."""
-    is_near = np.abs(Surface.of(primitive).slopes(vertices)[0]) <= 1.01 * primitive.max_error
-    return vertices[is_near] if 2 * is_near.sum() > len(vertices) > _FEW_VERTICES else vertices
 
 
 def sample_of(points: Floats, placement: Placement, most: int) -> Sample:
