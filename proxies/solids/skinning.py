@@ -12,7 +12,7 @@ from .meshes import mesh_skin, without_pinches
 from .skin import Skin
 from .wrapping import wrapped_skin
 
-_WEIGHT_OF_GAPS, _NEGLIGIBLE = 1.5, 0.01
+_WEIGHT_OF_GAPS, _NEGLIGIBLE = 2.0, 0.01
 _PLANAR_ROOM = 0.5
 _MESH_SAMPLES = 100_000
 

@@ -17,7 +17,7 @@ from .sheets import Sheet
 _ROUGHNESS, _SHORTEST = 0.04, 0.2  # of an outline's width
 _LEAST_FREE = 0.4  # of an edge
 _OUTERMOST = 0.7  # a quantile: a ragged edge is a straight one with bites taken out
-_STRAIGHT = 0.005  # of its length: the scatter of an edge that is no shadow's
+_STRAIGHT = 0.01  # of its length: the scatter of an edge that is no shadow's
 _SNAP = math.sin(math.radians(8))
 
 
