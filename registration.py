@@ -15,6 +15,9 @@ from .blender.inspection.state import SCANS
 from .operators import redo
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
+from .operators.fitting.brush import FitTool, PRIMITIVA_OT_brush
+from .operators.fitting.growing import PRIMITIVA_OT_grow, PrimitivaRay
+from .operators.fitting.selection import PRIMITIVA_OT_fit
 from .operators.handlers import HANDLERS
 from .operators.inspection import INSPECT, PRIMITIVA_OT_export_csv, PRIMITIVA_OT_split_unexplained, PrimitivaInspection
 from .operators.presets import PRIMITIVA_OT_preset_add, PRIMITIVA_OT_preset_apply, PRIMITIVA_OT_preset_remove
@@ -24,6 +27,7 @@ from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
+from .panels.fit import PRIMITIVA_PT_fit
 from .panels.inspection import PRIMITIVA_PT_inspect
 from .panels.legend import draw_legend
 from .panels.presets import PRIMITIVA_PT_presets
@@ -35,6 +39,10 @@ CLASSES = (
     PrimitivaDetail,
     PrimitivaInspection,
     PRIMITIVA_OT_detect,
+    PrimitivaRay,
+    PRIMITIVA_OT_fit,
+    PRIMITIVA_OT_grow,
+    PRIMITIVA_OT_brush,
     PRIMITIVA_OT_solid,
     PRIMITIVA_OT_solid_history,
     PRIMITIVA_OT_export_step,
@@ -47,6 +55,7 @@ CLASSES = (
     PRIMITIVA_PT_presets,
     PRIMITIVA_PT_detect,
     PRIMITIVA_PT_options,
+    PRIMITIVA_PT_fit,
     PRIMITIVA_PT_primitive,
     PRIMITIVA_PT_group,
     PRIMITIVA_PT_inspect,
@@ -67,6 +76,8 @@ def register() -> None:
         for name, group in ((SETTINGS, PrimitivaSettings), (DETAIL, PrimitivaDetail), (INSPECT, PrimitivaInspection)):
             setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))
             stack.callback(delattr, bpy.types.Scene, name)
+        bpy.utils.register_tool(FitTool, separator=True)
+        stack.callback(bpy.utils.unregister_tool, FitTool)
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)

@@ -102,7 +102,7 @@ class JobOperator(SteppedOperator):
 
     def steps(self, context: Context, live: bool) -> Steps[None]:
         self.source_uids = self.source_uids or uids_of(self.sources(context))
-        with _in_object_mode(context):
+        with in_object_mode(context):
             jobs = []
             for source in objects_of(self.source_uids):
                 jobs.append(self.job_for(source))
@@ -136,7 +136,7 @@ def objects_of(uids: str) -> list[Object]:
 
 
 @contextmanager
-def _in_object_mode(context: Context) -> Iterator[None]:
+def in_object_mode(context: Context) -> Iterator[None]:
     """Edit Mode keeps its geometry apart, and cannot undo new objects. It returns only if nothing comes of the work."""
     edited = context.edit_object and context.edit_object.session_uid
     if edited:

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
-from ..options import BUILDING, DETECT, SOLID, Option
+from ..options import BUILDING, DETECT, KIND, SOLID, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
 IN_SIDEBAR = {"detect": DETECT, "solid": SOLID}
@@ -81,9 +81,19 @@ def _number_property(option: Option, common: dict[str, Any]) -> Any:
     return FloatProperty(**numbers, **common)
 
 
-@with_options(chain(BUILDING, *IN_SIDEBAR.values()))
+@with_options(chain(BUILDING, [KIND], *IN_SIDEBAR.values()))
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
+
+    brush_size: IntProperty(  # type: ignore[valid-type]
+        name="Brush Size",
+        description="Start a fit from all that is this near to the pointer",
+        subtype="PIXEL",
+        default=12,
+        min=1,
+        max=200,
+        options=set(),
+    )
 
 
 def settings_of(context: Context) -> Any:

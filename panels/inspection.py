@@ -75,7 +75,12 @@ def _draw_error(layout: UILayout, context: Context, root: Object, primitive: "Pr
     if values is None or not len(values):
         paragraph(layout, context, "None of its points are shown", "INFO")
         return
-    for name, value in (("RMS Error", rms(values)), ("Mean", values.mean()), ("Highest", values.max()), ("Lowest", values.min())):
+    for name, value in (
+        ("RMS Error", rms(values)),
+        ("Mean", values.mean()),
+        ("Highest", values.max()),
+        ("Lowest", values.min()),
+    ):
         fact(layout, name, measured_text(value, rms(values) / 10, context.scene, with_error=False))
 
 

@@ -119,7 +119,9 @@ def _between_surfaces(datum: Feature, other: Feature, apart: Measurement, angle:
         return {}  # the cylinder runs through the sphere
     errors = (one.standard_error for one in (apart, outer, inner))
     is_solid = None if datum.primitive.hole is None else not datum.primitive.hole
-    return {_name_of_room(is_solid, other.primitive.hole): _measurement(outer.value - inner.value - apart.value, *errors)}
+    return {
+        _name_of_room(is_solid, other.primitive.hole): _measurement(outer.value - inner.value - apart.value, *errors)
+    }
 
 
 def _passing(datum: Feature, other: Feature, apart: Measurement) -> Measurements:

@@ -63,7 +63,9 @@ class Motion:
         if self.kind == "extrude":
             return bool(np.abs(patch.normals @ z).max() <= ASKEW)
         across, out = ((patch.probed - self.origin) @ way for way in (x, z))
-        return bool((np.abs(out * (patch.normals @ x) - across * (patch.normals @ z)) <= ASKEW * np.hypot(across, out)).all())
+        return bool(
+            (np.abs(out * (patch.normals @ x) - across * (patch.normals @ z)) <= ASKEW * np.hypot(across, out)).all()
+        )
 
     def _round(self, patch: Patch) -> Round:
         origin, given = patch.origin, patch.surface.parameters

@@ -1,0 +1,51 @@
+"""The Grow operator."""
+
+from typing import Any
+
+from bpy.props import CollectionProperty, FloatVectorProperty
+from bpy.types import Context, Object, PropertyGroup
+
+from ...options import BRUSH, KIND
+from ..properties import option_values, with_options
+from .adding import Adding
+
+
+class PrimitivaRay(PropertyGroup):
+    """In world space."""
+
+    origin: FloatVectorProperty(subtype="XYZ")  # type: ignore[valid-type]
+    direction: FloatVectorProperty(subtype="XYZ", default=(0, 0, -1))  # type: ignore[valid-type]
+
+
+@with_options([KIND, *BRUSH], {"SKIP_SAVE"})
+class PRIMITIVA_OT_grow(Adding):
+    """Grow one primitive from where a ray, or a stroke of rays, meets the active mesh or point cloud"""
+
+    bl_idname = "primitiva.grow"
+    bl_label = "Grow Primitive"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    origin: FloatVectorProperty(subtype="XYZ", options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    direction: FloatVectorProperty(subtype="XYZ", default=(0, 0, -1), options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    stroke: CollectionProperty(type=PrimitivaRay, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+
+    def call(self, source: Object, root: Object | None) -> tuple[str, dict[str, Any]]:
+        import numpy as np
+
+        from ...blender.detected import to_world
+
+        rays, brush = list(self.stroke) or [self], option_values(self, BRUSH)
+        origins, directions = np.array([(ray.origin, ray.direction) for ray in rays]).transpose(1, 0, 2)
+        if root and (matrix := to_world(root)) is not None:  # the scan has been moved since the result was made
+            linear = np.linalg.pinv(matrix[:3, :3])
+            origins, directions = (origins - matrix[:3, 3]) @ linear.T, directions @ linear.T
+            brush["radius"] *= abs(np.linalg.det(linear)) ** (1 / 3)
+        return "grow", {"stroke": {"origins": origins, "directions": directions, "kind": self.kind, **brush}}
+
+    def show(self, context: Context, source: Object, made: Object) -> None:
+        for obj in context.selected_objects:
+            obj.select_set(False)
+        if made.visible_get():
+            made.select_set(True)
+        if made.name in context.view_layer.objects:
+            context.view_layer.objects.active = made
