@@ -16,7 +16,7 @@ from .tables import print_head, print_row
 
 
 def outcomes(noise: float | None, points: int, seeds: int) -> Iterator[tuple[int, float, float]]:
-    """For each part and pose that has a history: its steps, its volume's error in percent, and the seconds to find it."""
+    """For each part and pose with a history: its steps, its error of volume in percent, and its seconds."""
     for make in PARTS.values():
         part = make()
         for seed in range(seeds):

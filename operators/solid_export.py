@@ -33,7 +33,7 @@ class _SolidExport(ExportHelper, SteppedOperator):
         from ..blender.solids.stored import read_solid
         from ..jobs.job import Job
 
-        path = bpy.path.abspath(self.filepath)
+        path = bpy.path.abspath(self.properties.filepath)
         if Path(path).suffix.lower() not in self.suffixes:
             path += self.suffixes[0]
         solid = read_solid(active_solid(context))
