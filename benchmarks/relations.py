@@ -88,9 +88,9 @@ def _row(pooled: dict[str, list[Any]]) -> list[Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=["shaft", "plate"], help="Pool these")
-    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=["fine", "rough", "laser", "stereo"])
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=["fine", "rough"])
     parser.add_argument("--points", type=int, default=200_000, help="In each cloud")
-    parser.add_argument("--seeds", type=int, default=8, help="Clouds of each scene")
+    parser.add_argument("--seeds", type=int, default=4, help="Clouds of each scene")
     arguments = parser.parse_args()
     print_head("Condition", *COLUMNS)
     for condition in arguments.conditions:

@@ -25,6 +25,7 @@ GRID = np.linspace(0, 1, 9)  # where a patch is sampled, along each of its coord
 _TRAPEZOID = np.convolve(np.ones(len(GRID) - 1), [0.5, 0.5]) / (len(GRID) - 1)
 _FREE = np.array(FREE)
 _BIAS = 0.04  # of a fit's scatter: what edges and uneven noise add to its error, however many points it has
+_CHAMFER = 1.5  # most cones are narrow, and the points of their borders lean them the way that they already lean
 ROUNDING_RANGE = 2e-7, 1e-5  # of the model's size: scatter in this range is rounding, which does not average out
 
 
@@ -100,6 +101,7 @@ def fits_of(model: Model, is_mesh: bool) -> Fits:
     gaps = 3 * np.minimum(np.sqrt(areas / supports.clip(1)), 3 * model.spacing / size or np.inf)
     if is_mesh:  # whose faces meet, however large they are
         gaps = np.minimum(gaps, 30 * scatters + 1e-3)
+    doubts[kinds == CONE] *= _CHAMFER
     roots *= doubts[:, None, None]
     placement, gaps = Placement._make([*middle.tolist(), size]), gaps + tolerances / size
     return Fits(placement, shapes, bounds, grids / size, middles, areas, scatters, stated, doubts, roots, gaps)

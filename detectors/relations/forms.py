@@ -29,11 +29,11 @@ def _zone(primitive: Primitive, points: Floats, distances: Floats) -> tuple[floa
     x, y, z = primitive.extent.axes @ (points - primitive.extent.origin).T
     places = np.array((x, y) if primitive.kind == "plane" else (np.arctan2(-y, -x), z))
     side = int(np.clip(np.sqrt(len(points) / _CELL_POINTS), 2, _MOST_CELLS))
-    places -= places.min(axis=1, keepdims=True)
-    column, line = (places * (side / places.max(axis=1, keepdims=True).clip(1e-300))).astype(int).clip(max=side - 1)
+    low, high = np.percentile(places[:, :: len(points) // 2000 + 1], [0.5, 99.5], axis=1, keepdims=True)  # no strays
+    column, line = ((places - low) * side / (high - low).clip(1e-30)).clip(0, side - 1).astype(int)
     cells = column * side + line
     counts = np.bincount(cells)
     means = np.bincount(cells, distances) / counts.clip(1)
-    is_full = counts >= np.median(counts[counts > 0]) / 2
+    is_full = counts >= np.median(counts[cells]) / 4
     noise = np.std(distances - means[cells])
     return float(np.ptp(means[is_full])), float(noise * np.sqrt(2 / np.median(counts[is_full])))

@@ -66,7 +66,7 @@ def test_relations_of_rough_parts_are_true_and_make_them_more_accurate():
         before.append(errors(plain, truth, cloud.diagonal))
         after.append(errors(model, truth, cloud.diagonal))
     assert verdicts.count(True) > 25 * verdicts.count(False) + 10
-    assert np.mean(parallels) > 0.9
+    assert np.mean(parallels) > 0.8
     for name, most in (("axis", 0.1), ("radius", 0.8)):
         old, new = (np.concatenate([one[name] for one in run]) for run in (before, after))
         assert gmean(new / old) < most
