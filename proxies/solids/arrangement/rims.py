@@ -45,12 +45,12 @@ def rims_of(outline: Outline, directions: Floats, gap: float, aligned: bool) -> 
 
 
 def _free_edge(outline: Outline, start: Floats, end: Floats, roughness: float) -> Floats:
-    """The probes by a side of the outline, unless other primitives are beyond most of them."""
+    """The probes by a side of the outline that have no primitive beyond them, if enough have none."""
     chord, offsets = end - start, outline.probes - start
     shares = offsets @ chord / (chord @ chord)
     near = (np.abs(shares - 0.5) < 0.45) & (np.linalg.norm(offsets - np.outer(shares, chord), axis=1) <= roughness)
-    is_free = near.sum() > 1 and np.mean(outline.beyond[near] < 0) > _LEAST_FREE
-    return outline.points_at(outline.probes[near & is_free])
+    free = near & (outline.beyond < 0)
+    return outline.points_at(outline.probes[free & (free.sum() > max(_LEAST_FREE * near.sum(), 1))])
 
 
 def _fitted(edge: Floats, along: Floats, up: Floats) -> tuple[Floats, Floats, Floats]:
