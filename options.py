@@ -197,6 +197,9 @@ BRUSH = (
 )
 
 BUILDING = (  # of a detection's Blender objects
+    Option(
+        "keep_edits", bool, True, "When detecting again, keep what is locked or edited, and leave out what was deleted"
+    ),
     Option("groups", bool, True, "Make boxes, pipes and patterns the parents of their primitives"),
     Option("live_relations", bool, True, "Hold relations with constraints, so that related primitives move together"),
 )

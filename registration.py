@@ -13,6 +13,7 @@ import bpy
 
 from .blender.inspection.state import SCANS
 from .operators import redo
+from .operators.corrections import edits, instant, relating, tidying
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
 from .operators.fitting.brush import FitTool, PRIMITIVA_OT_brush
@@ -28,10 +29,12 @@ from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export
 from .operators.status import WATCH
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.fit import PRIMITIVA_PT_fit
+from .panels.gizmos import PRIMITIVA_GGT_lengths
 from .panels.inspection import PRIMITIVA_PT_inspect
 from .panels.legend import draw_legend
 from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
+from .panels.primitives import PRIMITIVA_MT_relate, PRIMITIVA_PT_primitives, PRIMITIVA_UL_primitives
 from .panels.solid import PRIMITIVA_PT_solid
 
 CLASSES = (
@@ -43,6 +46,11 @@ CLASSES = (
     PRIMITIVA_OT_fit,
     PRIMITIVA_OT_grow,
     PRIMITIVA_OT_brush,
+    instant.PrimitivaList,
+    *edits.OPERATORS,
+    *instant.OPERATORS,
+    *relating.OPERATORS,
+    tidying.PRIMITIVA_OT_tidy,
     PRIMITIVA_OT_solid,
     PRIMITIVA_OT_solid_history,
     PRIMITIVA_OT_export_step,
@@ -56,11 +64,21 @@ CLASSES = (
     PRIMITIVA_PT_detect,
     PRIMITIVA_PT_options,
     PRIMITIVA_PT_fit,
+    PRIMITIVA_UL_primitives,
+    PRIMITIVA_MT_relate,
+    PRIMITIVA_PT_primitives,
     PRIMITIVA_PT_primitive,
+    PRIMITIVA_GGT_lengths,
     PRIMITIVA_PT_group,
     PRIMITIVA_PT_inspect,
     PRIMITIVA_PT_solid,
 )
+_SCENE_PROPERTIES = {
+    SETTINGS: PrimitivaSettings,
+    DETAIL: PrimitivaDetail,
+    INSPECT: PrimitivaInspection,
+    instant.LIST: instant.PrimitivaList,
+}
 _FOLDERS = {"PRIMITIVA_CACHE": "kernels", "PRIMITIVA_PRESETS": "presets"}  # by the variable that names each
 
 _reversals = ExitStack()  # each step of `register` leaves its own reversal here
@@ -73,7 +91,7 @@ def register() -> None:
         for cls in CLASSES:
             bpy.utils.register_class(cls)
             stack.callback(bpy.utils.unregister_class, cls)
-        for name, group in ((SETTINGS, PrimitivaSettings), (DETAIL, PrimitivaDetail), (INSPECT, PrimitivaInspection)):
+        for name, group in _SCENE_PROPERTIES.items():
             setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))
             stack.callback(delattr, bpy.types.Scene, name)
         bpy.utils.register_tool(FitTool, separator=True)
@@ -94,6 +112,7 @@ def register() -> None:
         stack.callback(WATCH.stop)
         stack.callback(redo.forget)
         stack.callback(SCANS.clear)
+        stack.callback(tidying.forget)
         _reversals.push(stack.pop_all())
 
 

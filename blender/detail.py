@@ -29,7 +29,7 @@ def show_level(root: Object, count: int) -> None:
     ranks = {primitive.id: rank for rank, primitive in enumerate(after, 1)}
     for obj, number in (staying | added).items():
         records.update(obj, rank=ranks.get(number, len(ranks) + 1))
-    records.update(root, count=len(after))
+    records.update(root, count=len(after), ids=[primitive.id for primitive in after])
     hierarchy.build(root, added)
     finished(settling(root, [*added]))
     for obj in painted:

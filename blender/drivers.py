@@ -20,8 +20,17 @@ def drive(obj: Object, path: str, index: int, source: Object, source_path: str, 
 def undrive(obj: Object, path: str | None = None, source: Object | None = None) -> None:
     """Remove our drivers, or only those of one property or from one source. The values stay as they are."""
     for curve in list(obj.animation_data.drivers if obj.animation_data else ()):
-        if _is_ours(curve) and path in (None, curve.data_path) and source in (None, _source(curve)):
+        if _is_ours(curve) and path in (None, curve.data_path) and source in (None, source_of(curve)):
             obj.animation_data.drivers.remove(curve)
+
+
+def driver_of(obj: Object, path: str) -> FCurve | None:
+    return obj.animation_data and obj.animation_data.drivers.find(path)
+
+
+def source_of(curve: FCurve) -> Any:
+    """The object that one of our drivers follows, or None for one of the user's."""
+    return curve.driver.variables[_VARIABLE].targets[0].id if _is_ours(curve) else None
 
 
 def is_animated(obj: Object) -> bool:
@@ -32,7 +41,3 @@ def is_animated(obj: Object) -> bool:
 
 def _is_ours(curve: FCurve) -> bool:
     return _VARIABLE in curve.driver.variables
-
-
-def _source(curve: FCurve) -> Any:
-    return curve.driver.variables[_VARIABLE].targets[0].id

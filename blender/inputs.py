@@ -54,8 +54,12 @@ def input_path(modifier: NodesModifier, name: str) -> str:
 
 
 def draw_inputs(layout: UILayout, modifier: NodesModifier) -> None:
-    for name, (holder, path) in _places(modifier).items():
-        layout.prop(holder, path, text=name)
+    for name in _places(modifier):
+        draw_input(layout, modifier, name)
+
+
+def draw_input(layout: UILayout, modifier: NodesModifier, name: str) -> None:
+    layout.prop(*_places(modifier)[name], text=name)
 
 
 def _places(modifier: Any) -> dict[str, tuple[Any, str]]:

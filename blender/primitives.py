@@ -58,7 +58,7 @@ def _shape(obj: Object, primitive: Primitive, root: Object) -> None:
 
 def fitted_primitive(obj: Object) -> Primitive:
     """The primitive as it was detected."""
-    primitive = Primitive.from_dict(records.fit(obj))
+    primitive = Primitive.from_dict(json.loads(records.value(obj, "fit")))
     corners = np.array(records.value(obj, "corners")).reshape(-1, 2).tolist()
     ends = np.cumsum([0, *records.value(obj, "loop_sizes")])
     primitive.extent.loops = [corners[start:end] for start, end in pairwise(ends)]
@@ -78,6 +78,20 @@ def read_primitive(obj: Object, root: Object) -> Primitive | None:
     if modifier and fitted.kind != "plane":
         return curved.read(modifier, fitted, origin, axes)
     return planes.read(obj.data, fitted, origin, axes)
+
+
+def shape_of(primitive: Primitive) -> dict[str, object]:
+    """All that an object shows of it."""
+    return {name: getattr(primitive, name) for name in ("kind", "parameters", "extent", "hole")}
+
+
+def is_distorted(obj: Object, root: Object) -> bool:
+    """Whether it has been edited out of its kind."""
+    try:
+        read_primitive(obj, root)
+    except PrimitivaError:
+        return True
+    return False
 
 
 def is_unedited(obj: Object, root: Object) -> bool:

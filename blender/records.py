@@ -5,6 +5,7 @@ these, never by name, and are never held across an undo.
 """
 
 import json
+from functools import lru_cache
 from typing import Any, Literal
 
 from bpy.types import ID, Object, Scene
@@ -13,6 +14,8 @@ from ..errors import PrimitivaError
 
 KEY = "primitiva"
 VERSION = 1
+
+_parsed = lru_cache(maxsize=4096)(json.loads)  # each redraw of the list reads every fit
 
 Role = Literal["root", "primitive", "group", "anchor", "copies", "copy", "nodes", "material", "solid", "solid_part"]
 
@@ -26,9 +29,9 @@ def mark(block: ID, role: Role, **values: Any) -> None:
 def update(block: ID, **values: Any) -> None:
     """Store numbers, text, arrays of numbers or data-blocks. None forgets a value."""
     for name, given in values.items():
-        if given is None:
-            block[KEY].pop(name, None)
-        else:
+        if name in block[KEY]:  # Blender 4.5 writes a longer array over a shorter one, and past its end
+            del block[KEY][name]
+        if given is not None:
             block[KEY][name] = given
 
 
@@ -71,8 +74,8 @@ def summary(root: Object) -> dict[str, Any]:
 
 
 def fit(obj: Object) -> dict[str, Any]:
-    """The result format of a primitive as it was detected, without its loops."""
-    return json.loads(value(obj, "fit"))
+    """The result format of a primitive as it was detected, without its loops. It is shared, so do not change it."""
+    return _parsed(value(obj, "fit"))
 
 
 def root_of(obj: Object | None) -> Object | None:

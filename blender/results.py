@@ -12,7 +12,9 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Object
 
+from ..detectors.detail.levels import level
 from ..detectors.model import MergeTree, Model, Primitive
+from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Steps, finished
 from . import labels, records, roster, snapshots
@@ -82,27 +84,42 @@ def read_result(root: Object) -> Model:
     return finished(reading_result(root))[0]
 
 
-def reading_result(root: Object, with_labels: bool = True) -> Steps[tuple[Model, list[Object]]]:
-    """Also gives the object of each primitive."""
+def reading_result(root: Object, with_labels: bool = True, lenient: bool = False) -> Steps[tuple[Model, list[Object]]]:
+    """Also gives the object of each primitive. If `lenient`, one that was edited out of its kind reads as fitted."""
     labelled = records.value(root, "labelled")
     require_stored([*root.children_recursive, labelled or root])
     bpy.context.view_layer.update()
     found = {}
     for obj in primitive_objects(root):
-        if primitive := read_primitive(obj, root):
-            found[obj] = primitive
+        try:
+            if primitive := read_primitive(obj, root):
+                found[obj] = primitive
+        except PrimitivaError:
+            if not lenient:
+                raise
+            found[obj] = fitted_primitive(obj)
         yield None
-    by_id = _with_unique_ids(found)
+    model = Model.from_dict(records.summary(root), np.empty(0, np.int32))
+    ids = set(records.value(root, "ids") or ())
+    unused = max([model.next_id, *(number + 1 for number in ids)])
+    by_id = _with_unique_ids(found, unused)
     objects = list(by_id)
     groups, primitives = reading.read_groups(root, objects, list(by_id.values()))
     yield None
     fitted = [fitted_primitive(obj) for obj in objects]
     relations = [checked(relation, fitted, primitives) for relation in roster.relations(root, objects)]
     yield None
-    places = labels.read_labels(labelled if with_labels else None, [one.id for one in primitives])
+    model.labels = labels.read_labels(labelled if with_labels else None, [one.id for one in primitives])
     dimensions = [remeasured(one, fitted, primitives) for one in roster.dimensions(root, objects)]
-    model = Model.from_dict(records.summary(root), places)
+    if missing := ids - {one.id for one in primitives}:
+        model.next_id = unused
+        model.deleted += [one.to_dict() for one in _as_built(root) if one.id in missing]
     return replace(model, primitives=primitives, relations=relations, groups=groups, dimensions=dimensions), objects
+
+
+def _as_built(root: Object) -> list[Primitive]:
+    tree = stored_tree(root)
+    return level(tree, records.value(root, "count"))[0] if tree else _parsed_nodes(records.value(root, "nodes"))
 
 
 def stored_tree(root: Object) -> MergeTree | None:
@@ -141,11 +158,17 @@ def _new_root(model: Model, capture: Capture | None, source: Object | None) -> O
 
 
 def describe(root: Object, model: Model) -> None:
-    """Store all of the model but its primitives and labels."""
-    summary = json.dumps(replace(model, primitives=[]).to_dict())
-    records.update(root, summary=summary, count=len(model.primitives), leaves=None, nodes=None, merges=None)
-    if tree := labels.tree_of(model):
-        records.update(root, leaves=tree.leaf_count, nodes=tree.nodes_as_text(), merges=tree.merges.ravel().tolist())
+    """Store all of the model but its labels. The root's own copy of the primitives outlasts their objects."""
+    tree = labels.tree_of(model)
+    records.update(
+        root,
+        summary=json.dumps(replace(model, primitives=[]).to_dict()),
+        count=len(model.primitives),
+        ids=[primitive.id for primitive in model.primitives] or None,
+        nodes=(tree or MergeTree(model.primitives, model.labels)).nodes_as_text(),
+        leaves=tree and tree.leaf_count,
+        merges=tree and tree.merges.ravel().tolist(),
+    )
 
 
 def _new_collection(objects: list[Object]) -> Collection:
@@ -168,9 +191,9 @@ def _rename(names: dict[Any, str]) -> None:
         named.add(data)
 
 
-def _with_unique_ids(found: dict[Object, Primitive]) -> dict[Object, Primitive]:
+def _with_unique_ids(found: dict[Object, Primitive], lowest: int) -> dict[Object, Primitive]:
     """A duplicated object is a new primitive, with no points of its own."""
-    next_id = 1 + max((primitive.id for primitive in found.values()), default=-1)
+    next_id = max([lowest, *(primitive.id + 1 for primitive in found.values())])
     firsts = {primitive.id: obj for obj, primitive in reversed(found.items())}
     originals = {obj: primitive for obj, primitive in found.items() if firsts[primitive.id] == obj}
     duplicates = enumerate((obj for obj in found if obj not in originals), next_id)

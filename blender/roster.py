@@ -40,14 +40,26 @@ def record(root: Object, objects: list[Object], relations: list[Entry], groups: 
     records.update(root, summary=json.dumps(summary), members=json.dumps([_key(obj) for obj in objects]))
 
 
+def amend(root: Object, objects: list[Object], name: str, entries: list[Entry]) -> None:
+    """Replace the `relations`, `dimensions` or `groups` among these primitives. Those of other levels stay."""
+    summary, own = records.summary(root), [_key(obj) for obj in objects]
+    keys = json.loads(records.value(root, "members") or "[]")
+    keys += [key for key in own if key not in keys]
+    places = {key: place for place, key in enumerate(keys)}
+    placed = zip(summary.get(name, ()), _placed(root, name, objects), strict=True)
+    summary[name] = [entry for entry, now in placed if _applying(now) is None]
+    summary[name] += [entry | {"members": [places[own[member]] for member in entry["members"]]} for entry in entries]
+    records.update(root, summary=json.dumps(summary), members=json.dumps(keys))
+
+
+def is_untidy(root: Object) -> bool:
+    """Whether primitives have been deleted, but not by Primitiva."""
+    return not {records.fit(obj)["id"] for obj in primitive_objects(root)}.issuperset(records.value(root, "ids") or ())
+
+
 def relations(root: Object, objects: list[Object]) -> list[Entry]:
     """The relations among these primitives, with indices into them."""
-    found = []
-    for relation in _placed(root, "relations", objects):
-        members = [member for member in relation["members"] if member is not None]
-        if members == relation["members"] or (relation["kind"] in _CLASSES and len(members) > 1):
-            found.append(relation | {"members": members})
-    return found
+    return [one for one in map(_applying, _placed(root, "relations", objects)) if one]
 
 
 def dimensions(root: Object, objects: list[Object]) -> list[Entry]:
@@ -57,6 +69,12 @@ def dimensions(root: Object, objects: list[Object]) -> list[Entry]:
 def groups(root: Object, objects: list[Object]) -> list[Entry]:
     """The recorded groups, with indices into these primitives, and None for a member that is not among them."""
     return [{"id": number} | group for number, group in enumerate(_placed(root, "groups", objects))]
+
+
+def _applying(entry: Entry) -> Entry | None:
+    members = [member for member in entry["members"] if member is not None]
+    applies = members == entry["members"] or (entry["kind"] in _CLASSES and len(members) > 1)
+    return entry | {"members": members} if applies else None
 
 
 def _placed(root: Object, name: str, objects: list[Object]) -> list[Entry]:

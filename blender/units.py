@@ -21,10 +21,11 @@ def scene_units(scene: Scene) -> float | None:
     return None if settings.system == "NONE" else as_typed(settings.scale_length)
 
 
-def length_text(length: float, scene: Scene) -> str:
+def length_text(length: float, scene: Scene, digits: int = 3) -> str:
     """A length in Blender units, in the unit that suits its size."""
     metres = scene_units(scene)
     if metres is None:
+<<<<<<< Updated upstream
         return f"{length:.3g}"
     return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=3)
 
@@ -46,3 +47,7 @@ def measured_text(length: float, error: float | None, scene: Scene, with_error: 
     decimals = min(max(-math.floor(math.log10(error / size)), 0), _MOST_DECIMALS)
     doubt = f" ± {error / size:.{decimals}f}" if with_error else ""
     return f"{length / size:z.{decimals}f}{doubt} {unit}"
+=======
+        return f"{length:.{digits}g}"
+    return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=digits)
+>>>>>>> Stashed changes

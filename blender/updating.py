@@ -13,7 +13,7 @@ from . import labels, records, roster, snapshots
 from .groups import hierarchy
 from .membership import hand_over, put_in, take_out
 from .poses import motion, reparent
-from .primitives import fitted_primitive, read_primitive, remember, reshape
+from .primitives import fitted_primitive, is_distorted, read_primitive, remember, reshape, shape_of
 from .relations import anchors, wiring
 from .results import describe, reading_result
 
@@ -28,17 +28,24 @@ def update_result(root: Object, model: Model) -> dict[int, Object]:
     return finished(updating_result(root, model))
 
 
-def updating_result(root: Object, model: Model) -> Steps[dict[int, Object]]:
-    """It can fail or be cancelled only while it reads, before anything has changed."""
-    shown, objects = yield from reading_result(root, with_labels=False)
+def updating_result(root: Object, model: Model, labelling: Steps[None] | None = None) -> Steps[dict[int, Object]]:
+    """It can fail or be cancelled only while it reads, before anything has changed.
+
+    `labelling` puts the model's labels in the scene, where they are for other points than the result has.
+    """
+    shown, objects = yield from reading_result(root, with_labels=False, lenient=True)
     by_id = {primitive.id: obj for primitive, obj in zip(shown.primitives, objects, strict=True)}
-    yield from to_the_end(_changing(root, shown, model, by_id))
+    yield from to_the_end(_changing(root, shown, model, by_id, labelling or labels.relabelling(root, model)))
     return by_id
 
 
-def _changing(root: Object, shown: Model, model: Model, by_id: dict[int, Object]) -> Steps[None]:
+def _changing(
+    root: Object, shown: Model, model: Model, by_id: dict[int, Object], labelling: Steps[None]
+) -> Steps[None]:
+    yield from labelling
+    yield None
     before, after = ({one.id: one for one in each.primitives} for each in (shown, model))
-    same = {number for number in before.keys() & after.keys() if _shape(before[number]) == _shape(after[number])}
+    same = {number for number in before.keys() & after.keys() if shape_of(before[number]) == shape_of(after[number])}
     lasting = _lasting_groups(shown, model, same)
     recorded = {group["id"]: group for group in roster.groups(root, [])}
     old_groups = {obj: recorded[records.value(obj, "id")] for obj in roster.group_objects(root)}
@@ -73,7 +80,6 @@ def _changing(root: Object, shown: Model, model: Model, by_id: dict[int, Object]
     hand_over(old_groups, own, root)
     yield None
     yield from settling(root, fresh)
-    yield from labels.relabelling(root, model)
 
 
 def settling(root: Object, fresh: list[Object]) -> Steps[None]:
@@ -84,10 +90,6 @@ def settling(root: Object, fresh: list[Object]) -> Steps[None]:
         yield None
         snapshots.refresh(fresh[start : start + _SNAPSHOTS], bpy.context.evaluated_depsgraph_get())
     yield None
-
-
-def _shape(primitive: Primitive) -> tuple[object, ...]:
-    return primitive.kind, primitive.parameters, primitive.extent, primitive.hole
 
 
 def _lasting_groups(shown: Model, model: Model, same: set[int]) -> set[int]:
@@ -122,22 +124,23 @@ def _own_children(parents: list[Object], root: Object) -> dict[Object, Object]:
 
 def _can_stay(obj: Object, primitive: Primitive, root: Object, grouped: set[int]) -> bool:
     """A new group starts from its members' fits, and an edit that was made on a former group has gone with it."""
+    if is_distorted(obj, root):
+        return True
     held = fitted_primitive(obj) if primitive.id in grouped else read_primitive(obj, root)
-    return held is not None and _shape(held) == _shape(primitive)
+    return held is not None and shape_of(held) == shape_of(primitive)
 
 
 def _restate(obj: Object, primitive: Primitive) -> None:
     """Only what is known about it changes, such as its support."""
     fitted = fitted_primitive(obj)
-    shape = {name: getattr(fitted, name) for name in ("kind", "parameters", "extent", "hole")}
-    if (restated := replace(primitive, **shape)) != fitted:
+    if (restated := replace(primitive, **shape_of(fitted))) != fitted:
         remember(obj, restated)
 
 
 def _reshape(obj: Object, primitive: Primitive, root: Object, is_edit: bool) -> None:
     if is_edit:
         anchors.release({obj}, root)
-        records.update(obj, by_hand=True)
+        records.update(obj, is_locked=True)
     children = {child: motion(child, root) for child in obj.children}
     reshape(obj, primitive, root)
     for child, moved in children.items():  # a new fit can turn the frame any way about its axis

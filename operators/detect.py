@@ -11,7 +11,7 @@ from bpy.types import Context, Object, UILayout
 from ..blender import records, viewport
 from ..options import BUILDING, DETECT
 from ..progress import Steps
-from .job_operator import JobOperator, active_source, selected_sources
+from .job_operator import JobOperator, active_source, objects_of, selected_sources, uids_of
 from .properties import option_values, with_options
 
 if TYPE_CHECKING:
@@ -50,15 +50,22 @@ class PRIMITIVA_OT_detect(JobOperator):
 
     def build(self, context: Context, source: Object, job: "Job", result: "Model") -> Steps[None]:
         from ..blender.results import building_result
+        from .corrections.reruns import can_rerun, detecting_again
 
         model = result if self.groups else replace(result, groups=[])
-        root = yield from building_result(model, source.name, job.arguments["capture"], source, self.live_relations)
+        if can_rerun(root := records.result_of(source, context.scene)):
+            uids = uids_of([source, root])
+            kept = yield from detecting_again(root, model, job, self.keep_edits, self.live_relations)
+            source, root = objects_of(uids)  # the user may have undone a step meanwhile
+        else:
+            capture, kept = job.arguments["capture"], ""
+            root = yield from building_result(model, source.name, capture, source, self.live_relations)
         records.update(root, source_matrix=[value for row in source.matrix_world.row for value in row])
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source
         if not bpy.app.background:
             viewport.show_colors(root, (window.screen for window in context.window_manager.windows))
-        self.report({"INFO"}, _found(result))
+        self.report({"INFO"}, _found(result) + kept)
         for warning in result.warnings:
             self.report({"WARNING"}, warning)
 

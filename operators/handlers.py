@@ -8,14 +8,19 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ..blender import records
+<<<<<<< Updated upstream
 from ..blender.inspection.state import SCANS
 from .inspection import follow_edits, follow_undo
+=======
+from .corrections.tidying import notice_deleting
+>>>>>>> Stashed changes
 from .runner import RUNNER
 from .status import WATCH
 
 
 @persistent
-def refresh_edited(_scene: Scene, depsgraph: Depsgraph) -> None:
+def refresh_edited(scene: Scene, depsgraph: Depsgraph) -> None:
+    notice_deleting(scene)
     edited = [update.id.original for update in depsgraph.updates if update.is_updated_geometry]
     _refresh(edited, depsgraph)
 

@@ -13,7 +13,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from .. import records
-from ..frames import set_frame
+from ..frames import set_frame, squared
 from ..poses import anchor_pose, following, leader_of, matrix_within, motion, reparent
 
 
@@ -23,8 +23,9 @@ def new_anchor(leader: Object, parent: Object, name: str, kind: str, root: Objec
     anchor = bpy.data.objects.new(name, None)
     anchor.parent, anchor.empty_display_size, anchor.hide_select = parent, 1e-4, True
     records.mark(anchor, "anchor", kind=kind, is_pinned=is_pinned)
-    place = (np.linalg.pinv(matrix_within(parent, root)) @ matrix_within(leader, root))[:3, 3]
-    set_frame(anchor, place, np.eye(3))
+    pose = np.linalg.pinv(matrix_within(parent, root)) @ matrix_within(leader, root)
+    place = pose[:3, 3]
+    set_frame(anchor, place, squared(pose[:3, :3].T))  # so that nothing jumps if the leader is deleted
     copying: Any = anchor.constraints.new("COPY_TRANSFORMS")
     copying.target = leader
     _limit(anchor, "LIMIT_SCALE", [1.0, 1.0, 1.0])

@@ -1,0 +1,1 @@
+"""The operators that correct the chosen primitives of a result."""
