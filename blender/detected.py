@@ -24,21 +24,17 @@ def detected(root: Object) -> tuple[Capture, Model]:
 def reading_detected(root: Object) -> Steps[tuple[Capture, Model]]:
     model, _ = yield from reading_result(root)
     yield None
-<<<<<<< Updated upstream
-    if (capture := captured(root, model)) is None:
-        raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
-    return capture, model
-
-
-def captured(root: Object, model: Model) -> Capture | None:
-    """The scan that has the model's labels, or None if there no longer is one."""
-=======
     return scan_of(root, model), model
 
 
 def scan_of(root: Object, model: Model) -> Capture:
-    """What the labels of a model that was read from the result are for."""
->>>>>>> Stashed changes
+    if (capture := captured(root, model)) is None:
+        raise PrimitivaError("The scan has been changed or removed since its primitives were detected; detect again")
+    return capture
+
+
+def captured(root: Object, model: Model) -> Capture | None:
+    """The scan that has the model's labels, or None if there no longer is one."""
     labelled = records.value(root, "labelled")
     capture = capture_objects([labelled]) if labelled and labelled.users_scene else None
     if capture is None or len(model.labels) != len(capture.points if capture.faces is None else capture.faces):

@@ -25,9 +25,8 @@ def length_text(length: float, scene: Scene, digits: int = 3) -> str:
     """A length in Blender units, in the unit that suits its size."""
     metres = scene_units(scene)
     if metres is None:
-<<<<<<< Updated upstream
-        return f"{length:.3g}"
-    return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=3)
+        return f"{length:.{digits}g}"
+    return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=digits)
 
 
 def unit_for(length: float, scene: Scene) -> tuple[float, str]:
@@ -47,7 +46,3 @@ def measured_text(length: float, error: float | None, scene: Scene, with_error: 
     decimals = min(max(-math.floor(math.log10(error / size)), 0), _MOST_DECIMALS)
     doubt = f" ± {error / size:.{decimals}f}" if with_error else ""
     return f"{length / size:z.{decimals}f}{doubt} {unit}"
-=======
-        return f"{length:.{digits}g}"
-    return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=digits)
->>>>>>> Stashed changes

@@ -8,12 +8,9 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from ..blender import records
-<<<<<<< Updated upstream
 from ..blender.inspection.state import SCANS
-from .inspection import follow_edits, follow_undo
-=======
 from .corrections.tidying import notice_deleting
->>>>>>> Stashed changes
+from .inspection import follow_edits, follow_undo
 from .runner import RUNNER
 from .status import WATCH
 
