@@ -8,6 +8,7 @@ from typing import Any
 
 _HOMES = {
     "Capture": ".formats.capture",
+    "Chain": ".proxies.lod.chain",
     "Model": ".detectors.model",
     "Primitive": ".detectors.model",
     "PrimitivaError": ".errors",
@@ -19,6 +20,7 @@ _HOMES = {
     "deviations": ".commands.inspection",
     "load": ".detectors.model",
     "load_preset": ".formats.presets",
+    "lod": ".commands.lod",
     "measure": ".detectors.inspection.measuring",
     "read": ".api",
     "register": ".registration",

@@ -23,6 +23,7 @@ _PLANE = re.compile(rf"(?P<terms>(?:{_TERM.pattern})(?:(?=[+-]){_TERM.pattern}){
 _LOCK = re.compile(rf"(?P<first>\d+)(?:-(?P<other>\d+))?\.(?P<name>\w+)=(?P<value>{_NUMBER})")
 _SIZES, _BETWEEN_TWO = ("radius", "diameter", "major_radius", "minor_radius", "half_angle"), ("distance", "angle")
 _LONGEST_TEXT = 150  # characters
+_MOST_NUMBERS = 32
 
 
 def plane_terms(text: Any) -> tuple[list[float] | None, float | None]:
@@ -65,7 +66,7 @@ class Option:
     minimum: float | None = None
     maximum: float | None = None
     choices: tuple[str, ...] = ()
-    many: bool = False  # takes a set of choices
+    many: bool = False  # takes a set of choices, or a list
 
     def checked(self, value: Any) -> Any:
         """The value in its plain form, or an error that says what the option takes."""
@@ -78,7 +79,7 @@ class Option:
         if self.unit == "lock":
             return self._checked_locks(value)
         if self.many:
-            return self._checked_set(value)
+            return self._checked_set(value) if self.choices else self._checked_numbers(value)
         return self._checked_choice(value) if self.choices else self._checked_number(value)
 
     def _checked_switch(self, value: Any) -> bool:
@@ -110,6 +111,18 @@ class Option:
         if not given:
             raise PrimitivaError(f"{self.name} needs at least one of {', '.join(self.choices)}")
         return tuple(choice for choice in self.choices if choice in given)
+
+    def _checked_numbers(self, value: Any) -> tuple[Any, ...] | None:
+        """From a number, a list of them, or one text with commas or spaces between them."""
+        if isinstance(value, str):
+            try:
+                value = [self.type(word) for word in value.replace(",", " ").split()]
+            except ValueError:
+                value = [value]
+        numbers = tuple(map(self._checked_number, value if isinstance(value, Iterable) else [value]))
+        if len(numbers) > _MOST_NUMBERS:
+            raise PrimitivaError(f"{self.name} takes at most {_MOST_NUMBERS} numbers, not {len(numbers)}")
+        return numbers or None
 
     def _checked_choice(self, value: Any) -> str:
         if not isinstance(value, str) or value.lower() not in self.choices:
@@ -223,6 +236,37 @@ SECTION = Option(
     "Cut the .dxf along these planes: `z=12.5`, `x+2y=4`, or `z` for the best height; unset chooses one",
     unit="plane",
     many=True,
+)
+
+LOD = (
+    Option(
+        "triangles",
+        int,
+        None,
+        "Make a level of at most each of these counts; unset keeps the source, and adds 1/2, 1/5 and 1/16 of it",
+        minimum=1,
+        many=True,
+    ),
+    Option(
+        "errors",
+        float,
+        None,
+        "Make a level that strays no farther than each of these, in few triangles",
+        unit="length",
+        minimum=0,
+        many=True,
+    ),
+    Option("pixels", float, 2.0, "Switch to a level once its largest error spans this many pixels", minimum=0.01),
+    Option("screen_height", int, 1080, "Find switch distances for a screen this many pixels high", minimum=1),
+    Option(
+        "field_of_view",
+        float,
+        60.0,
+        "Find switch distances for a camera that sees this angle from top to bottom",
+        unit="angle",
+        minimum=1,
+        maximum=179,
+    ),
 )
 
 COMPARE = (

@@ -40,7 +40,7 @@ def set_option_values(holder: Any, options: Iterable[Option], values: Mapping[st
         if value is None:
             holder.property_unset(option.name)
         elif option.many:
-            setattr(holder, option.name, set(value) if option.choices else ", ".join(value))
+            setattr(holder, option.name, set(value) if option.choices else ", ".join(map(str, value)))
         else:
             setattr(holder, option.name, math.radians(value) if option.unit == "angle" else value)
 
@@ -50,7 +50,7 @@ def _plain(option: Option, value: Any) -> Any:
         return None
     if option.unit == "angle":
         return round(math.degrees(value), _DEGREE_DECIMALS)
-    return as_typed(value) if option.type is float else value
+    return as_typed(value) if option.type is float and not option.many else value
 
 
 def _label(name: str) -> str:
@@ -66,7 +66,7 @@ def _property(option: Option, flags: set[Any]) -> Any:
         if option.many:
             return EnumProperty(items=items, default=set(option.default), **common | {"options": {*flags, "ENUM_FLAG"}})
         return EnumProperty(items=items, default=option.default, **common)
-    return StringProperty(**common) if option.type is str else _number_property(option, common)
+    return StringProperty(**common) if option.type is str or option.many else _number_property(option, common)
 
 
 def _number_property(option: Option, common: dict[str, Any]) -> Any:

@@ -34,6 +34,7 @@ def _takes(option: Option) -> str:
         return ("Any of " if option.many else "One of ") + ", ".join(f"`{choice}`" for choice in option.choices)
     kind = option.unit or ("whole number" if option.type is int else "number")
     limits = {"at least": option.minimum, "at most": option.maximum}
+    kind = f"one or more {kind}s" if option.many else kind
     return ", ".join([kind.capitalize(), *(f"{name} {limit}" for name, limit in limits.items() if limit is not None)])
 
 

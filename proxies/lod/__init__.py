@@ -1,0 +1,1 @@
+"""Levels of detail: the same look, in fewer triangles."""
