@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
+from ..jobs.job import identical
+from ..jobs.memory import KEPT
 from . import arrays
 from .units import scene_units
 
@@ -34,9 +36,24 @@ def capture_objects(objects: Collection[Object]) -> Capture:
 
     It is a point cloud if most of its points belong to geometry that has no faces.
     """
+    return _capture(_shown(objects))
+
+
+def recaptured(obj: Object) -> Capture:
+    """`capture_objects` for work that is repeated. While nothing changes it gives the same arrays, so leave them be."""
+    shown, (known, capture) = (_shown([obj]), scene_units(bpy.context.scene)), KEPT.get(__name__, (None, None))
+    if not identical(shown, known):
+        KEPT[__name__] = shown, (capture := _capture(shown[0]))
+    return replace(capture)
+
+
+def _shown(objects: Collection[Object]) -> list[_Geometry]:
     arrays.require_stored(objects)
     with _revealed(objects):
-        geometries = _geometries(objects)
+        return _geometries(objects)
+
+
+def _capture(geometries: list[_Geometry]) -> Capture:
     parts = [_placed(geometry, matrix) for geometry in geometries for matrix in geometry.matrices]
     if not parts:
         raise PrimitivaError("There is no visible mesh or point cloud with any points")

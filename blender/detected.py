@@ -11,7 +11,7 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Steps, finished
 from . import records
-from .capture import capture_objects
+from .capture import recaptured
 from .placement import origin_of
 from .results import reading_result
 
@@ -35,10 +35,15 @@ def scan_of(root: Object, model: Model) -> Capture:
 
 def captured(root: Object, model: Model) -> Capture | None:
     """The scan that has the model's labels, or None if there no longer is one."""
-    labelled = records.value(root, "labelled")
-    capture = capture_objects([labelled]) if labelled and labelled.users_scene else None
-    if capture is None or len(model.labels) != len(capture.points if capture.faces is None else capture.faces):
+    capture = labelled_scan(root)
+    return capture if capture and capture.row_count == len(model.labels) else None
+
+
+def labelled_scan(root: Object) -> Capture | None:
+    labelled, summary = records.value(root, "labelled"), records.summary(root)
+    if not (labelled and labelled.users_scene):
         return None
+    capture = recaptured(labelled)
     if (matrix := to_world(root)) is not None:
         linear = np.linalg.inv(matrix[:3, :3])
         capture.points = (capture.points - matrix[:3, 3]) @ linear.T
@@ -46,7 +51,7 @@ def captured(root: Object, model: Model) -> Capture | None:
             capture.normals = np.dot(capture.normals, matrix[:3, :3])
         if capture.faces is not None and np.linalg.det(linear) < 0:
             capture.faces = capture.faces[:, ::-1].copy()
-    return replace(capture, units=model.units, up=model.up, crs=model.crs)
+    return replace(capture, units=summary["units"], up=summary["up"], crs=summary["crs"])
 
 
 def to_world(root: Object) -> Floats | None:

@@ -53,6 +53,36 @@ def relabelling(root: Object, model: Model) -> Steps[None]:
             _label(copy.data, model, lambda labels: labels[rows])
 
 
+def stored_ids(root: Object) -> NDArray[np.int32] | None:
+    """The id at each point or triangle of a result's scan, which may be that of a deleted primitive."""
+    data = records.value(root, "labelled").data
+    if LABEL not in data.attributes:
+        return None
+    stored = arrays.read_attribute(data, LABEL)
+    return stored[arrays.triangle_polygons(data)] if data.attributes[LABEL].domain == "FACE" else stored
+
+
+def storing_ids(root: Object, ids: NDArray[np.int32], capture: Capture) -> Steps[None]:
+    """`relabelling` within the time of a click.
+
+    A large cloud loses its colour attribute, which takes longest to write and which the viewport cannot show.
+    """
+    labelled, copy = records.value(root, "labelled"), records.value(root, "copy")
+    stored = {labelled.data: ids if capture.polygons is None else _by_polygon(ids, capture.polygons)}
+    if copy and copy != labelled and len(rows := thinned_rows(capture.points, MOST_DOTS)) == len(copy.data.vertices):
+        stored[copy.data] = ids[rows]
+    for data, own in stored.items():
+        is_large = capture.faces is None and len(ids) > MOST_DOTS
+        for name in {LEAF, *[COLOR] * is_large} & {*data.attributes.keys()}:
+            data.attributes.remove(data.attributes[name])
+        if is_large:
+            arrays.write_attribute(data, LABEL, "INT", "POINT", own)
+            data.update_tag()
+        else:
+            _paint(data, np.append(np.arange(own.max() + 1, dtype=np.int32), np.int32(-1)), own)
+        yield None
+
+
 def tree_of(model: Model) -> MergeTree | None:
     """The model's tree, if that has other levels, and the model has not been changed since it was cut from it."""
     tree = model.tree

@@ -113,11 +113,11 @@ def reading_result(root: Object, with_labels: bool = True, lenient: bool = False
     dimensions = [remeasured(one, fitted, primitives) for one in roster.dimensions(root, objects)]
     if missing := ids - {one.id for one in primitives}:
         model.next_id = unused
-        model.deleted += [one.to_dict() for one in _as_built(root) if one.id in missing]
+        model.deleted += [one.to_dict() for one in as_built(root) if one.id in missing]
     return replace(model, primitives=primitives, relations=relations, groups=groups, dimensions=dimensions), objects
 
 
-def _as_built(root: Object) -> list[Primitive]:
+def as_built(root: Object) -> list[Primitive]:
     tree = stored_tree(root)
     return level(tree, records.value(root, "count"))[0] if tree else _parsed_nodes(records.value(root, "nodes"))
 

@@ -6,6 +6,8 @@ in: a capture, a file or (n, 3) points. Primitives are named by their lasting `i
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -14,6 +16,7 @@ from numpy.typing import ArrayLike
 from .. import api
 from ..detectors.arrays import Floats, Ints
 from ..detectors.editing import outright
+from ..detectors.editing.revision import claim
 from ..detectors.editing.source import Source
 from ..detectors.model import Model, Primitive
 from ..errors import PrimitivaError
@@ -121,16 +124,33 @@ class Grower:
         The brush has this `radius`, and widens by `spread` for each unit from a ray's origin. If the model has the
         primitive already, it is returned as it is.
         """
-        from ..detectors.editing.corrections import existing, with_primitive
+        from ..detectors.editing.corrections import with_primitive
 
-        brush = resolve(BRUSH, {"radius": radius, "spread": spread})
         model = _empty_model(self.capture) if model is None else model
         with _editing(model, self.capture) as given:
-            primitive, rows = self._grower.grow(*_rays(origins, directions), _kind_number(kind), **brush)
-            if known := existing(model, primitive, rows):
-                return model, known
-            model = with_primitive(model, given, primitive, rows)
+            primitive, rows = self.find(origins, directions, kind, radius=radius, spread=spread)
+            known = {place: (one.kind, one.support) for place, one in enumerate(model.primitives)}
+            if isinstance(taken := claim(primitive.kind, model.labels.take(rows), known), int):
+                return model, model.primitives[taken]
+            model = with_primitive(model, given, primitive, rows[taken])
         return model, max(model.primitives, key=lambda one: one.id)
+
+    def find(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        kind: str | None = None,
+        *,
+        radius: float = 0.0,
+        spread: float = 0.0,
+    ) -> tuple[Primitive, Ints]:
+        """The primitive that `grow` would add to an empty model, and its rows."""
+        from ..detectors.compiled import running
+
+        brush = resolve(BRUSH, {"radius": radius, "spread": spread})
+        with running(None, lambda: None):
+            primitive, rows = self._grower.grow(*_rays(origins, directions), _kind_number(kind), **brush)
+        return replace(deepcopy(primitive), id=0, support=len(rows)), rows.copy()
 
 
 def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[Floats, Floats]:

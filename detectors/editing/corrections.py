@@ -51,14 +51,6 @@ def with_primitive(model: Model, source: Source, primitive: Primitive, rows: Int
     return revision.finished()
 
 
-def existing(model: Model, primitive: Primitive, rows: Ints) -> Primitive | None:
-    """The one of this kind that already has nearly the same rows."""
-    shared = np.bincount(model.labels.take(rows) + 1, minlength=len(model.primitives) + 1)[1:]
-    pairs = zip(model.primitives, shared.tolist(), strict=True)
-    alike = (one for one, count in pairs if count > (1 - _CRUMBS) * max(one.support, len(rows)))
-    return next((one for one in alike if one.kind == primitive.kind), None)
-
-
 def settle_losses(revision: Revision, source: Source, lost: Ints) -> None:
     """Trim each primitive to the rows that it has left. `lost` has the former label of each row that was taken."""
     losses = np.bincount(lost[lost >= 0])

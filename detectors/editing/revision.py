@@ -1,20 +1,37 @@
 """The bookkeeping of an edit, which keeps a model's labels, ids, relations and groups in step. Needs numpy only."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..assemblies.groups import without_lost_parents
 from ..detail.levels import surviving
 from ..model import Model, Primitive
 
 CLASSES = ("parallel", "coplanar", "coaxial", "concentric", "equal_radius", "equal_angle")  # hold among any of theirs
+_NEARLY_ALL, _BORDER = 0.9, 0.1  # shares of a primitive's rows
 
 
 def next_id(model: Model) -> int:
     return max([model.next_id, *(primitive.id + 1 for primitive in model.primitives)])
+
+
+def claim(kind: str, owners: Ints, known: Mapping[int, tuple[str, int]]) -> int | Flags:
+    """What a grown primitive gets of its rows, whose `owners` are keys to the kinds and supports that are `known`.
+
+    That is the key of a primitive which it only repeats, or else a flag for each row. It leaves its neighbours the
+    rows along their borders, so that they stay as they are.
+    """
+    counts = np.bincount(owners + 1)[1:].tolist()
+    shared = {key: count for key, count in enumerate(counts) if count and key in known}
+    for key, count in shared.items():
+        if known[key][0] == kind and count > _NEARLY_ALL * max(known[key][1], len(owners)):
+            return key
+    neighbours = [key for key, count in shared.items() if count < _BORDER * min(known[key][1], len(owners))]
+    return ~np.isin(owners, neighbours)
 
 
 class Revision:

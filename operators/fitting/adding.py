@@ -6,7 +6,9 @@ import bpy
 from bpy.types import Context, Event, Object
 
 from ...blender import records, viewport
+from ...errors import PrimitivaError
 from ...progress import Steps
+from ..corrections.correction import requiring_unchanged
 from ..detail import active_result
 from ..job_operator import active_source, in_object_mode, objects_of, obstacle, uids_of
 from ..properties import settings_of
@@ -24,8 +26,8 @@ class Adding(SteppedOperator):
     bl_options = {"UNDO"}
     kind: str
 
-    def call(self, source: Object, root: Object | None) -> tuple[str, dict[str, Any]]:
-        """A function of `work`, and its arguments but for the capture and the model."""
+    def adding(self, source: Object, root: Object | None, live: bool) -> Steps[Object]:
+        """Gives the primitive's object."""
         raise NotImplementedError
 
     def show(self, context: Context, source: Object, made: Object) -> None:
@@ -42,33 +44,55 @@ class Adding(SteppedOperator):
         return self.start(context)
 
     def steps(self, context: Context, live: bool) -> Steps[None]:
-        from ...jobs.job import Job
-
-        source, root = active_source(context), active_result(context)
-        uids = uids_of([source, root or source])
+        source, before = active_source(context), {obj.session_uid for obj in context.scene.objects}
+        uid = uids_of([source])
         with in_object_mode(context):
-            function, arguments = self.call(source, root)
-            capture, model = yield from _reading(source, root)
-            job = Job("operators.fitting.work", function, {"capture": capture, "model": model, **arguments})
-            grown, number = yield from RUNNER.result(job, live)
-            source, root = objects_of(uids)
-            if grown is None:
-                made = _object_of(root, number)
-            elif model is None:
-                made = yield from _starting(source, capture, grown)
-            else:
-                made = yield from _updating(root, grown, number)
-        if grown:
+            made = yield from self.adding(source, active_result(context), live)
+        if is_new := made.session_uid not in before:
             records.update(made, is_locked=True)  # so that detecting again keeps it
-        self.show(context, source, made)
-        self.report({"INFO"}, f"Fitted {made.name}" if grown else f"{made.name} is already there")
+        self.show(context, objects_of(uid)[0], made)
+        self.report({"INFO"}, f"Fitted {made.name}" if is_new else f"{made.name} is already there")
 
 
-def _reading(source: Object, root: Object | None) -> Steps[tuple["Capture", "Model | None"]]:
-    from ...blender.capture import capture_objects
-    from ...blender.detected import reading_detected
+def scan(source: Object, root: Object | None) -> "Capture":
+    from ...blender.capture import recaptured
+    from ...blender.detected import labelled_scan
 
-    return (yield from reading_detected(root)) if root else (capture_objects([source]), None)
+    if (capture := labelled_scan(root) if root else recaptured(source)) is None:
+        raise PrimitivaError("The scan of these primitives is no longer in the file")
+    return capture
+
+
+def working(function: str, arguments: dict[str, Any], source: Object, root: Object | None, live: bool) -> Steps[Any]:
+    """Run a function of `work` on the scan. Gives that, its result, and the source and root as they are by then."""
+    from ...jobs.job import Job, identical
+
+    capture, uids = scan(source, root), uids_of([source, root or source])
+    result = yield from RUNNER.result(Job("operators.fitting.work", function, {"capture": capture, **arguments}), live)
+    while bpy.context.mode != "OBJECT":
+        yield "Switch to Object Mode to get the result"
+    source, now = objects_of(uids)
+    root = None if root is None else now
+    if live and not identical(capture, scan(source, root)):
+        raise PrimitivaError(f"{source.name} was changed while Primitiva worked on it; run this again")
+    return capture, result, source, root
+
+
+def remodelling(
+    function: str, arguments: dict[str, Any], source: Object, root: Object | None, live: bool
+) -> Steps[Object]:
+    """Show the model that a function of `work` makes of the present one. Gives the object of its new primitive."""
+    from ...blender.results import reading_result
+    from ...blender.updating import updating_result
+
+    shown = (yield from reading_result(root))[0] if root else None
+    arguments = arguments | {"model": shown}
+    capture, (model, made), source, root = yield from working(function, arguments, source, root, live)
+    if root is None:
+        return (yield from _starting(source, capture, model))
+    if live:
+        yield from requiring_unchanged(uids_of([root]), shown)
+    return (yield from updating_result(root, model))[made.id]
 
 
 def _starting(source: Object, capture: "Capture", model: "Model") -> Steps[Object]:
@@ -79,15 +103,3 @@ def _starting(source: Object, capture: "Capture", model: "Model") -> Steps[Objec
     if not bpy.app.background:
         viewport.show_colors(root, (window.screen for window in bpy.context.window_manager.windows))
     return primitive_objects(root)[0]
-
-
-def _updating(root: Object, model: "Model", number: int) -> Steps[Object]:
-    from ...blender.updating import updating_result
-
-    return (yield from updating_result(root, model))[number]
-
-
-def _object_of(root: Object, number: int) -> Object:
-    from ...blender.roster import primitive_objects
-
-    return next(obj for obj in primitive_objects(root) if records.fit(obj)["id"] == number)

@@ -6,8 +6,9 @@ from bpy.props import CollectionProperty, FloatVectorProperty
 from bpy.types import Context, Object, PropertyGroup
 
 from ...options import BRUSH, KIND
+from ...progress import Steps
 from ..properties import option_values, with_options
-from .adding import Adding
+from .adding import Adding, remodelling, working
 
 
 class PrimitivaRay(PropertyGroup):
@@ -29,7 +30,18 @@ class PRIMITIVA_OT_grow(Adding):
     direction: FloatVectorProperty(subtype="XYZ", default=(0, 0, -1), options={"SKIP_SAVE"})  # type: ignore[valid-type]
     stroke: CollectionProperty(type=PrimitivaRay, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
-    def call(self, source: Object, root: Object | None) -> tuple[str, dict[str, Any]]:
+    def adding(self, source: Object, root: Object | None, live: bool) -> Steps[Object]:
+        """The whole model goes to the worker only if the new primitive cuts into others."""
+        from ...blender.appending import appending
+
+        arguments = {"stroke": self._stroke(root)}
+        if root:
+            capture, (primitive, rows), source, root = yield from working("find", arguments, source, root, live)
+            if made := (yield from appending(root, primitive, rows, capture)):
+                return made
+        return (yield from remodelling("grow", arguments, source, root, live))
+
+    def _stroke(self, root: Object | None) -> dict[str, Any]:
         import numpy as np
 
         from ...blender.detected import to_world
@@ -40,7 +52,7 @@ class PRIMITIVA_OT_grow(Adding):
             linear = np.linalg.pinv(matrix[:3, :3])
             origins, directions = (origins - matrix[:3, 3]) @ linear.T, directions @ linear.T
             brush["radius"] *= abs(np.linalg.det(linear)) ** (1 / 3)
-        return "grow", {"stroke": {"origins": origins, "directions": directions, "kind": self.kind, **brush}}
+        return {"origins": origins, "directions": directions, "kind": self.kind, **brush}
 
     def show(self, context: Context, source: Object, made: Object) -> None:
         for obj in context.selected_objects:

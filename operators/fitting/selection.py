@@ -1,14 +1,13 @@
 """The Fit operator."""
 
-from typing import Any
-
 from bpy.types import Context, Object
 
 from ...errors import PrimitivaError
 from ...options import KIND
+from ...progress import Steps
 from ..job_operator import active_source
 from ..properties import with_options
-from .adding import Adding
+from .adding import Adding, remodelling
 
 
 @with_options([KIND], {"SKIP_SAVE"})
@@ -27,7 +26,7 @@ class PRIMITIVA_OT_fit(Adding):
             return "Select a mesh or a point cloud"
         return None if context.edit_object in (None, source) else f"Select in the scan itself, {source.name}"
 
-    def call(self, source: Object, root: Object | None) -> tuple[str, dict[str, Any]]:
+    def adding(self, source: Object, root: Object | None, live: bool) -> Steps[Object]:
         from ...blender.capture import keeps_topology
         from ...blender.selection import selected_rows
 
@@ -35,7 +34,7 @@ class PRIMITIVA_OT_fit(Adding):
             raise PrimitivaError(f"The modifiers of {source.name} change which points it has; apply them first")
         if not len(rows := selected_rows(source)):
             raise PrimitivaError(f"Nothing is selected in {source.name}; select some faces or points in Edit Mode")
-        return "fit", {"rows": rows, "kind": self.kind}
+        return remodelling("fit", {"rows": rows, "kind": self.kind}, source, root, live)
 
     def show(self, context: Context, source: Object, made: Object) -> None:
         """The scan stays active, so that Tab leads to the next selection."""

@@ -4,29 +4,34 @@ from typing import Any
 
 from ...commands import editing
 from ...detectors.arrays import Ints
-from ...detectors.model import Model
+from ...detectors.model import Model, Primitive
 from ...formats.capture import Capture
 from ...jobs.job import identical
 from ...jobs.memory import KEPT
 from ...progress import Progress
 from ..work import require_numba
 
-Outcome = tuple[Model | None, int]  # the new model, or None if the old one has the primitive; and that one's id
 
-
-def fit(capture: Capture, model: Model | None, rows: Ints, kind: str, progress: Progress) -> Outcome:
+def fit(capture: Capture, model: Model | None, rows: Ints, kind: str, progress: Progress) -> tuple[Model, Primitive]:
     require_numba()
     progress(0.0, "Fitting")
     fitted = editing.fit(model, capture, rows, kind)
-    return fitted, max(primitive.id for primitive in fitted.primitives)
+    return fitted, max(fitted.primitives, key=lambda primitive: primitive.id)
 
 
-def grow(capture: Capture, model: Model | None, stroke: dict[str, Any], progress: Progress) -> Outcome:
-    """The grower is kept from click to click, for as long as the capture is the same."""
+def find(capture: Capture, stroke: dict[str, Any], progress: Progress) -> tuple[Primitive, Ints]:
+    return _grower(capture, progress).find(**stroke)
+
+
+def grow(capture: Capture, model: Model | None, stroke: dict[str, Any], progress: Progress) -> tuple[Model, Primitive]:
+    return _grower(capture, progress).grow(model, **stroke)
+
+
+def _grower(capture: Capture, progress: Progress) -> editing.Grower:
+    """It is kept from click to click, for as long as the capture is the same."""
     require_numba()
     known, grower = KEPT.get(__name__, (None, None))
     if not identical(known, capture):
         grower = editing.Grower(capture, progress)
     KEPT[__name__] = capture, grower
-    grown, primitive = grower.grow(model, **stroke)
-    return None if grown is model else grown, primitive.id
+    return grower

@@ -59,6 +59,20 @@ def test_a_click_follows_a_scan_that_has_been_moved_or_edited(scan):
     assert result(scan).primitives[1].parameters["point"] == pytest.approx([0, 1, 1], abs=0.01)
 
 
+def test_a_click_of_another_kind_takes_the_place_of_a_primitive(scan):
+    bpy.ops.primitiva.detect()
+    bpy.ops.primitiva.grow(origin=(0, 0, 5), direction=DOWN, kind="cone")
+    assert kinds(scan) == ["plane", "cone"]
+
+
+def test_detecting_keeps_what_was_clicked(scan):
+    bpy.ops.primitiva.grow(origin=(0, 0, 5), direction=DOWN, kind="cone")
+    clicked = result(scan).primitives[0]
+    bpy.ops.primitiva.detect()
+    assert kinds(scan) == ["plane", "cone"]
+    assert result(scan).primitives[1] == clicked
+
+
 def test_a_miss_changes_nothing(scan):
     before = inventory()
     with pytest.raises(RuntimeError, match="no surface under the pointer"):
