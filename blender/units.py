@@ -43,6 +43,6 @@ def measured_text(length: float, error: float | None, scene: Scene, with_error: 
     size, unit = unit_for(length, scene)
     if not error:
         return f"{length / size:.6g} {unit}"
-    decimals = min(max(-math.floor(math.log10(error / size)), 0), _MOST_DECIMALS)
+    decimals = min(max(-math.floor(math.log10(error / size / 3)), 0), _MOST_DECIMALS)
     doubt = f" ± {error / size:.{decimals}f}" if with_error else ""
     return f"{length / size:z.{decimals}f}{doubt} {unit}"

@@ -7,6 +7,8 @@ from bpy.types import Object, Screen, SpaceView3D
 from . import records
 from .inputs import our_modifier
 
+_FLATTENED = "primitiva_flattened"
+
 
 def views(screens: Iterable[Screen]) -> Iterator[SpaceView3D]:
     spaces = (area.spaces.active for screen in screens for area in screen.areas)
@@ -30,6 +32,17 @@ def show_materials(root: Object, screens: Iterable[Screen]) -> None:
     for view in views(screens):
         view.shading.color_type = "MATERIAL"
         _show(root, view)
+
+
+def light_flatly(screens: Iterable[Screen], is_flat: bool) -> None:
+    """Shading would keep dots from the colours of a legend. Only a screen that was changed is changed back."""
+    before, after = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")
+    for screen in (screen for screen in screens if bool(screen.get(_FLATTENED)) != is_flat):
+        changed = [view.shading for view in views([screen]) if view.shading.light == before]
+        for shading in changed:
+            shading.light = after
+        if not screen.pop(_FLATTENED, False) and changed:
+            screen[_FLATTENED] = True
 
 
 def _show(root: Object, view: SpaceView3D) -> None:

@@ -61,6 +61,7 @@ class PRIMITIVA_OT_detect(JobOperator):
             capture, kept = job.arguments["capture"], ""
             root = yield from building_result(model, source.name, capture, source, self.live_relations)
         records.update(root, source_matrix=[value for row in source.matrix_world.row for value in row])
+        root.update_tag()  # a heat map follows that
         if context.view_layer.objects.active is None:  # it was part of the result that this one replaces
             context.view_layer.objects.active = source
         if not bpy.app.background:

@@ -1,6 +1,6 @@
 """The settings of the Inspect panel, which paint the scan when they or the primitives change; and its operators."""
 
-from collections.abc import Collection
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from bpy.types import Context, Depsgraph, Object, PropertyGroup, Scene
 from bpy_extras.io_utils import ExportHelper
 
 from ..blender import records, viewport
+from ..blender.inputs import our_modifier
 from ..blender.inspection import state
 from ..blender.units import as_typed, scene_units
 from ..options import METRES
@@ -33,43 +34,42 @@ def inspection_of(scene: Scene) -> Any:
 
 @persistent
 def follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
-    if inspection_of(scene).view == "PRIMITIVES" or scene != bpy.context.scene:
-        return
-    updates = [one for one in depsgraph.updates if isinstance(one.id, Object)]
-    # All objects move with their root, which changes no deviation.
-    is_carried = any(one.is_updated_transform and records.role_of(one.id.original) == "root" for one in updates)
-    edited: set[Any] = {
-        one.id.original for one in updates if one.is_updated_geometry or (one.is_updated_transform and not is_carried)
-    }
-    _refresh(bpy.context, edited | {child for obj in edited if records.is_whole(obj) for child in obj.children})
+    if inspection_of(scene).view != "PRIMITIVES" and scene == bpy.context.scene:
+        updates: list[Any] = [one for one in depsgraph.updates if isinstance(one.id, Object)]
+        reshaped = {one.id.original for one in updates if one.is_updated_geometry}
+        _refresh(bpy.context, reshaped, {one.id.original for one in updates if one.is_updated_transform})
 
 
 @persistent
 def follow_undo(scene: Scene, *_: Any) -> None:
-    """Blender stores an undo step before the edit has been followed, so the colours in one can lag."""
-    state.SCANS.clear()
-    if inspection_of(scene).view != "PRIMITIVES":
-        bpy.context.view_layer.update()
-        _refresh(bpy.context)
+    """An undo changes no view, and what is known of a scan holds only while its edits are followed."""
+    if inspection_of(scene).view == "PRIMITIVES":
+        state.SCANS.clear()
+        viewport.light_flatly(bpy.data.screens, False)
 
 
-def _refresh(context: Context, edited: Collection[Object] = ()) -> Object | None:
-    """The view goes with the active result, and so also to one that replaces it. Returns its root."""
+def _target(context: Context) -> Object | None:
+    """The view goes with the active result, and so also to one that replaces it."""
+    is_on = inspection_of(context.scene).view != "PRIMITIVES"
+    root = (active_result(context) or state.inspected(context.scene)) if is_on else None
+    return root if root and root.is_editable and state.shown_by(root) else None
+
+
+def _refresh(context: Context, reshaped: Set[Object] = frozenset(), moved: Set[Object] = frozenset()) -> None:
     from ..blender.inspection import heat_map
 
     scene, settings = context.scene, inspection_of(context.scene)
-    root = None if settings.view == "PRIMITIVES" else active_result(context) or state.inspected(scene)
     limit = 0.0
-    if root and root.is_editable and state.shown_by(root):
+    if root := _target(context):
         if settings.view == "DEVIATION":
             limit = as_typed(settings.range or state.automatic_range(root, _metres_in_label(scene)))
         look = heat_map.Look(limit / abs(root.scale.x or 1.0) or None, settings.hide_explained)
-        heat_map.show(root, scene, look, edited)
+        heat_map.show(root, scene, look, reshaped, moved)
     else:
         heat_map.clear(scene)
+    viewport.light_flatly(bpy.data.screens, bool(limit and our_modifier(state.shown_by(root))))
     if as_typed(settings.shown_range) != limit:
         settings.shown_range = limit
-    return root
 
 
 def _metres_in_label(scene: Scene) -> float:
@@ -78,8 +78,13 @@ def _metres_in_label(scene: Scene) -> float:
 
 
 def _changed(_: Any, context: Context) -> None:
-    context.view_layer.update()
-    root = _refresh(context)
+    from ..blender.inspection import heat_map
+
+    if root := _target(context):
+        heat_map.see_through(root)
+        context.view_layer.update()  # Blender counts that as an edit of each, so they would be measured twice
+    _refresh(context)
+    root = root or active_result(context)
     if root and not bpy.app.background:
         viewport.show_colors(root, (window.screen for window in context.window_manager.windows))
 

@@ -48,7 +48,7 @@ def is_painted(obj: Object) -> bool:
     return SHADE in data.attributes and not shows_labels
 
 
-def see_through(objects: Iterable[Object]) -> None:
+def wire(objects: Iterable[Object]) -> None:
     """A primitive would cover the half of its points that lie beneath it."""
     for obj in objects:
         if not obj.get(_WIRED) and obj.display_type == "TEXTURED":
@@ -56,7 +56,7 @@ def see_through(objects: Iterable[Object]) -> None:
 
 
 def restore(obj: Object) -> None:
-    """Undo `paint` or `see_through`, if this object has had either."""
+    """Undo `paint` or `wire`, if this object has had either."""
     if obj.pop(_WIRED, False):
         obj.display_type = "TEXTURED"
     data = obj.data

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import bpy
 import numpy as np
@@ -30,7 +31,9 @@ class Scan:
     matrix: Floats  # from the positions to the coordinates of the detection
     vertices: Ints | None  # of each element, if those are corners
     owners: Ints  # the primitive's id for each element
-    stale: set[int] | None = None  # the ids whose elements have changed since the heat map was made; None for all
+    values: NDArray[np.float32]  # the deviation of each element, as last measured
+    stale: set[int] | None = None  # the ids whose elements have changed since then; None for all
+    poses: list[Any] = field(default_factory=list)  # of the result's objects then, each within its parent
     _points: dict[int, Floats] = field(default_factory=dict)
 
     @property
@@ -58,12 +61,14 @@ def scan_of(root: Object) -> Scan | None:
         return None
     positions, labels, matrix = shown_positions(obj), arrays.read_attribute(obj.data, LABEL), _to_detection(obj, root)
     known: Scan | None = SCANS.get(root.session_uid)
-    is_in_place = known and _same(known.positions, positions) and np.allclose(known.matrix, matrix, 1e-12, 1e-12)
-    if is_in_place and _same(known.labels, labels):
+    is_in_place = known and same_bits(known.positions, positions) and np.allclose(known.matrix, matrix, 1e-12, 1e-12)
+    if is_in_place and same_bits(known.labels, labels):
         return known
-    scan = Scan(positions, labels, matrix, *_elements(obj, labels.clip(-1)))
-    if is_in_place and known.stale is not None and known.owners.shape == scan.owners.shape:
-        scan.stale = known.stale | {*(np.flatnonzero(np.bincount(scan.owners[scan.owners != known.owners] + 1)) - 1)}
+    vertices, owners = _elements(obj, labels.clip(-1))
+    scan = Scan(positions, labels, matrix, vertices, owners, np.full(len(owners), np.nan, np.float32))
+    if is_in_place and known.stale is not None and known.owners.shape == owners.shape:
+        relabelled = np.flatnonzero(np.bincount(owners[owners != known.owners] + 1)) - 1
+        scan.values, scan.stale = known.values, known.stale | set(relabelled.tolist())
     SCANS.clear()
     SCANS[root.session_uid] = scan
     return scan
@@ -78,7 +83,7 @@ def shown_positions(obj: Object) -> NDArray[np.float32]:
     return arrays.positions(obj.data)
 
 
-def _same(first: NDArray[np.generic], second: NDArray[np.generic]) -> bool:
+def same_bits(first: NDArray[np.generic], second: NDArray[np.generic]) -> bool:
     return np.array_equal(first.view(np.int32), second.view(np.int32))  # as bits, so that NaN equals itself
 
 

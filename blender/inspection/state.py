@@ -13,7 +13,7 @@ SHADE = "primitiva_shade"  # a mesh's colours, or for a cloud's dots the numbers
 STEPS = 5  # bands on each side of the middle one
 # Blue and red stay apart in all common kinds of colour blindness, and get darker alike on both sides.
 RAMP = ("1f4fbf", "3b76d6", "639de3", "93bfeb", "c2dbf0", "f2f1ec", "f7d9b8", "f5b381", "ec8653", "db5532", "b8231f")
-DARK, BRIGHT = "606060", "ff2fb4"
+DARK, BRIGHT = "747474", "ff2fb4"
 
 SCANS: dict[int, Any] = {}  # the last scan that was read, by its root's `session_uid`; it holds no data-block
 

@@ -16,6 +16,7 @@ from primitiva.blender.inspection import scan as scans
 from primitiva.blender.inspection.state import DEVIATION, SHADE, STEPS, shown_by
 from primitiva.blender.results import build_result
 from primitiva.blender.units import measured_text
+from primitiva.blender.viewport import views
 from primitiva.jobs.worker import python_environment
 
 CYLINDER, STRAYS = slice(200, 400), slice(0, 20)
@@ -45,6 +46,10 @@ def set_radius(radius):
     set_inputs(our_modifier(bpy.data.objects["Cylinder 1"]), {"Radius": radius})
 
 
+def lights():
+    return [view.shading.light for view in views(bpy.data.screens)]
+
+
 def dots_by_material():
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     clouds = (one.object.data for one in instances if one.object.type == "POINTCLOUD")
@@ -69,16 +74,19 @@ def test_the_heat_map_follows_a_radius_a_move_and_a_deletion(shift):
     assert dots_by_material() == {f"Primitiva Shade {shade + 1:02}": count for shade, count in shades.items()}
 
     root.location.z += 3
+    plane.location -= plane.matrix_basis.col[2].xyz * 0.5
+    wanted[20:200] = 1
     np.testing.assert_allclose(values(), wanted, atol=1e-5)
 
 
 def test_an_edit_measures_only_its_own_points(monkeypatch):
-    add_result()
+    root = add_result()
     settings().view = "DEVIATION"
     values()
     measured, deviations = set(), scans.deviations
     monkeypatch.setattr(scans, "deviations", lambda one, points: measured.add(one.kind) or deviations(one, points))
     set_radius(0.4)
+    root.location.x += 1
     values()
     assert measured == {"cylinder"}
 
@@ -97,23 +105,30 @@ def test_the_automatic_range_is_round_and_stays_through_edits(scene):
 
 def test_turning_it_off_leaves_no_trace():
     add_result()
-    before, colors = inventory(), dots_by_material()
+    before, colors, lit = inventory(), dots_by_material(), lights()
     settings().view = "DEVIATION"
     assert bpy.data.objects["Plane 0"].display_type == "WIRE"
+    assert "STUDIO" not in lights()
     settings().view = "PRIMITIVES"
     bpy.data.orphans_purge(do_recursive=True)
     assert (inventory(), dots_by_material(), settings().shown_range) == (before, colors, 0)
     assert {obj.display_type for obj in bpy.data.objects} == {"TEXTURED"}
+    assert lights() == lit
 
 
 def test_it_survives_undo_and_reopening(tmp_path):
     add_result()
     settings().view = "DEVIATION"
-    for radius in (0.3, 0.4, 0.5):
-        set_radius(radius)
+    plane = bpy.data.objects["Plane 0"]
+    for radius, shift in ((0.3, 0), (0.4, 0), (0.4, 1)):
+        if shift:
+            plane.location.x += shift
+        else:
+            set_radius(radius)
         bpy.ops.ed.undo_push()  # as in the window, before the edit is evaluated
         values()
     bpy.ops.ed.undo()
+    np.testing.assert_allclose(values()[20:200], 0, atol=1e-5)
     np.testing.assert_allclose(values()[CYLINDER], -0.1, atol=1e-5)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
@@ -204,7 +219,7 @@ def test_the_table_outlives_the_scan_and_takes_a_unit(tmp_path):
 
 
 def test_a_measurement_has_the_decimals_that_its_error_warrants(scene):
-    assert measured_text(0.0120034, 0.000002, scene) == "12.003 ± 0.002 mm"
+    assert measured_text(0.0120034, 0.000004, scene) == "12.003 ± 0.004 mm"
     assert measured_text(2.5, None, scene) == "2.5 m"
 
 
