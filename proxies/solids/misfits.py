@@ -7,6 +7,7 @@ import numpy as np
 from ...detectors.arrays import Floats, Ints
 from ...detectors.shapes.surface import Surface
 from .contacts import Contact, contact_along
+from .junctions import Junction
 from .layout import Chain, Layout
 from .meeting import sines
 from .skin import FREE_FORM
@@ -39,7 +40,7 @@ class Misfit(Exception):  # noqa: N818
                 skin.labels[triangles] = skin.surfaces.index(surface)
 
 
-def smallest(layout: Layout, patches: list[int]) -> int:
+def _smallest(layout: Layout, patches: list[int]) -> int:
     """The analytic patch that is the likeliest to be wrong."""
     analytic = (patch for patch in patches if patch != NONE and layout.patches[patch].surface)
     return min(analytic, key=lambda patch: layout.patches[patch].area)
@@ -52,7 +53,17 @@ def parting(layout: Layout, chain: Chain, contact: Contact, vertices: Ints, may_
     """
     if may_bridge and (bridge := _bridge(layout, chain, contact, layout.skin.points[vertices])):
         return Change(np.concatenate([layout.touching(patch, vertices) for patch in chain.patches]), bridge)
-    return Change(layout.touching(smallest(layout, list(chain.patches)), vertices))
+    return Change(layout.touching(_smallest(layout, list(chain.patches)), vertices))
+
+
+def parting_at(layout: Layout, junction: Junction, may_bridge: bool) -> Change:
+    """Keep apart surfaces that have no point in common here. A narrow face that the skin pinches is widened."""
+    patches = [patch for chain in junction.chains for patch in layout.chains[chain].patches]
+    narrow, vertices = _smallest(layout, patches), np.array(junction.vertices)
+    if may_bridge and patches.count(narrow) > 2:
+        around = [layout.touching(patch, vertices) for patch in set(patches) - {NONE}]
+        return Change(np.concatenate(around), layout.patches[narrow].surface)
+    return Change(layout.touching(narrow, vertices))
 
 
 def _bridge(layout: Layout, chain: Chain, contact: Contact, points: Floats) -> Surface | None:

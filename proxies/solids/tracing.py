@@ -12,7 +12,7 @@ from .edges import curve_between, open_border
 from .junctions import Junction, Junctions
 from .layout import Chain, Layout, Patch
 from .memo import Memo
-from .misfits import Change, Misfit, parting, smallest
+from .misfits import Misfit, parting, parting_at
 from .solid import NONE, Edge, Face
 
 _FREE_FORM_ERROR = 0.0007  # of the diagonal
@@ -77,14 +77,10 @@ def _require_contact(
         if not holds.all():
             changes.append(parting(layout, chain, contact, chain.vertices[~holds], may_bridge))
             parted.update(junctions.ends_of(chain) if chain.has_ends else ())
-    changes += [_parting_at(layout, one) for one in junctions.all() if not one.is_sound and one not in parted]
+    unsound = (one for one in junctions.all() if not one.is_sound and one not in parted)
+    changes += [parting_at(layout, one, may_bridge) for one in unsound]
     if changes:
         raise Misfit(changes)
-
-
-def _parting_at(layout: Layout, junction: Junction) -> Change:
-    patches = [patch for chain in junction.chains for patch in layout.chains[chain].patches]
-    return Change(layout.touching(smallest(layout, patches), np.array(junction.vertices)))
 
 
 def _exact_curves(layout: Layout, contacts: dict[int, Contact], junctions: Junctions, memo: Memo) -> dict[int, Curve]:

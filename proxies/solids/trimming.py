@@ -15,7 +15,7 @@ from .tessellation import Tessellation
 from .tidying import tidy, unite_equal_surfaces
 from .tracing import trace
 
-_BRIDGING_ROUNDS, _PATIENT_ROUNDS = 2, 16
+_BRIDGING_ROUNDS, _PATIENT_ROUNDS = 3, 16
 _FINEST_TOLERANCE = 2e-5  # of the diagonal: a few steps of single precision
 
 
