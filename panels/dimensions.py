@@ -10,7 +10,6 @@ from ..blender.inputs import draw_input, input_path, our_modifier, read_inputs
 from ..blender.sizes import SIZES, input_name, size_of
 from ..blender.units import length_text
 from ..operators.corrections.instant import PRIMITIVA_OT_lock_dimension
-from .sidebar import fact
 
 _LISTED = 6  # distances and angles
 
@@ -30,7 +29,7 @@ def draw_dimensions(layout: UILayout, context: Context, obj: Object, objects: li
         if name in inputs:
             _draw_length(field, obj, name)
         else:
-            fact(field, name, _angle_text(size_of(obj, sizes[name])))
+            field.label(text=f"{name}  {_angle_text(size_of(obj, sizes[name]))}", translate=False)
         if size := sizes.get(name):
             entry = next((one for one in entries if one["kind"] == size), {"status": "measured", "locked": False})
             is_edited = not math.isclose(size_of(obj, size), fit[size], rel_tol=1e-4)
@@ -42,7 +41,7 @@ def draw_dimensions(layout: UILayout, context: Context, obj: Object, objects: li
         (field, side), other = _line(column), objects[sum(entry["members"]) - place]
         value = entry["value"]
         text = _angle_text(value) if entry["kind"] == "angle" else length_text(value * root.scale.x, context.scene, 5)
-        fact(field, f"To {other.name}", text)
+        field.label(text=f"{text} to {other.name}", translate=False)
         _draw_lock(side, entry, other.name)
     if modifier and is_own:
         header, body = layout.panel("primitiva_trim", default_closed=True)
@@ -53,10 +52,9 @@ def draw_dimensions(layout: UILayout, context: Context, obj: Object, objects: li
 
 def _line(layout: UILayout) -> tuple[UILayout, UILayout]:
     """A place for a field, and one beside it that is as wide in every line."""
-    row = layout.row(align=True)
-    field, side = row.row(align=True), row.row(align=True)
-    side.ui_units_x = 4.6
-    return field, side
+    row = layout.split(factor=0.61, align=True)
+    row.use_property_split = False
+    return row.row(align=True), row.row(align=True)
 
 
 def _draw_length(layout: UILayout, obj: Object, name: str) -> None:

@@ -8,7 +8,7 @@ from bpy.types import Context, Menu, Object, UILayout, UIList
 
 from ..blender import records
 from ..blender.sizes import main_size
-from ..blender.units import length_text
+from ..blender.units import length_text, unit_for
 from ..operators.corrections import edits, instant, relating
 from ..operators.corrections.correction import chosen_primitives
 from ..operators.detail import active_result
@@ -72,16 +72,14 @@ class PRIMITIVA_UL_primitives(UIList):
             depress=is_chosen,
         )
         choose.name, choose.extend = item.name, True
-        columns = row.split(factor=0.4, align=True)
+        columns = row.split(factor=0.45, align=True)
         columns.label(text=item.name, translate=False)
-        numbers = columns.split(factor=0.54, align=True)
+        numbers = columns.split(factor=0.6, align=True)
         size = length_text(main_size(item) * scale, context.scene)
         _number(numbers, size if fit["kind"] == "plane" else f"⌀{size}")
-        _number(numbers, length_text(fit["rms_error"] * scale, context.scene, digits=2)).active = False
-        lock = row.row()
-        lock.active = bool(records.value(item, "is_locked"))
-        padlock = "LOCKED" if lock.active else "UNLOCKED"
-        lock.operator(instant.PRIMITIVA_OT_lock.bl_idname, text="", icon=padlock, emboss=False).name = item.name
+        _number(numbers, _two_digits(fit["rms_error"] * scale / unit_for(0, context.scene)[0]))
+        padlock = "LOCKED" if records.value(item, "is_locked") else "UNLOCKED"
+        row.operator(instant.PRIMITIVA_OT_lock.bl_idname, text="", icon=padlock, emboss=False).name = item.name
 
     def draw_filter(self, context: Context, layout: UILayout) -> None:
         row = layout.row(align=True)
@@ -93,11 +91,14 @@ def _matches(obj: Object, pattern: str) -> bool:
     return pattern == "**" or fnmatchcase(f"{obj.name} {records.fit(obj)['kind']}".lower(), pattern)
 
 
-def _number(layout: UILayout, text: str) -> UILayout:
+def _number(layout: UILayout, text: str) -> None:
     cell = layout.row()
     cell.alignment = "RIGHT"
     cell.label(text=text, translate=False)
-    return cell
+
+
+def _two_digits(number: float) -> str:
+    return f"{number:.{(number < 9.95) + (number < 0.995)}f}".removeprefix("0")
 
 
 class PRIMITIVA_MT_relate(Menu):
@@ -122,7 +123,10 @@ class PRIMITIVA_PT_primitives(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         layout, holder = self.layout, getattr(context.scene, instant.LIST)
-        layout.row().prop(holder, "order", expand=True)
+        row = layout.row(align=True)
+        for order in ("POINTS", "KIND", "SIZE"):
+            row.prop_enum(holder, "order", order)
+        row.prop_enum(holder, "order", "ERROR", text=f"Error {unit_for(0, context.scene)[1]}")
         layout.template_list(PRIMITIVA_UL_primitives.__name__, "", bpy.data, "objects", holder, "row", rows=6)
         column = layout.column(align=True)
         row = column.row(align=True)
