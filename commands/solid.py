@@ -68,7 +68,7 @@ WRITERS: dict[str, Callable[[Solid, Path], None]] = {
     ".dxf": write_drawing,
 }
 THROUGH_BLENDER = (".blend", ".fbx", ".glb", ".png")
-WRITES = (*WRITERS, *THROUGH_BLENDER)
+WRITES = (*WRITERS, ".csv", *THROUGH_BLENDER)
 
 
 def write(solid: Solid, path: Path, capture: Capture | None, name: str) -> None:
@@ -78,6 +78,8 @@ def write(solid: Solid, path: Path, capture: Capture | None, name: str) -> None:
         raise PrimitivaError(f"Cannot write {path}: the solid has no faces. {' '.join(solid.warnings)}")
     if suffix in WRITERS:
         WRITERS[suffix](solid, path)
+    elif suffix == ".csv":
+        api.write_model(solid.model, path, capture, name)
     else:
         from ..blender import files as blender_files
 

@@ -17,8 +17,6 @@ from .sidebar import SidebarPanel, fact, paragraph
 if TYPE_CHECKING:
     from ..detectors.model import Primitive
 
-_MOST_POINTS = 100_000  # that are measured for each redraw
-
 
 class PRIMITIVA_PT_inspect(SidebarPanel):
     bl_label = "Inspect"
@@ -49,39 +47,40 @@ def _draw_view(layout: UILayout, context: Context, root: Object | None) -> None:
 
 
 def _draw_selected(layout: UILayout, context: Context, root: Object) -> None:
-    chosen = [obj for obj in context.view_layer.objects.selected if records.is_current(obj, "primitive")]
-    if len(chosen) not in (1, 2) or any(records.root_of(obj) != root for obj in chosen):
-        paragraph(layout, context, "Select one primitive for its error, or two of one result to measure them", "INFO")
+    selected = [obj for obj in context.view_layer.objects.selected if records.root_of(obj) == root]
+    chosen = [obj for obj in selected if records.is_current(obj, "primitive") or records.is_whole(obj)]
+    if len(chosen) not in (1, 2):
+        paragraph(layout, context, "Select a primitive for its error, or two to measure between them", "INFO")
         return
+    box = layout.box().column(align=True)
+    box.label(text=" and ".join(obj.name for obj in chosen), translate=False)
+    if whole := next(filter(records.is_whole, chosen), None):
+        if len(chosen) > 1:
+            paragraph(box, context, f"Choose one of the primitives of {whole.name}, in the list", "INFO")
+            return
+        chosen = [child for child in whole.children if records.is_current(child, "primitive")]
     from ..blender.inspection.current import current_primitives
 
-    primitives, box = current_primitives(root, chosen), layout.box().column(align=True)
-    box.label(text=" and ".join(obj.name for obj in chosen), translate=False)
+    primitives = current_primitives(root, chosen)
     if unread := next((obj for obj in chosen if obj not in primitives), None):
         reason = "is in Edit Mode" if unread.mode == "EDIT" else "no longer has the shape of its kind"
         paragraph(box, context, f"{unread.name} {reason}", "ERROR")
-    elif len(chosen) == 1:
-        _draw_error(box, context, root, primitives[chosen[0]])
+    elif whole or len(chosen) == 1:
+        _draw_error(box, context, root, [*primitives.values()])
     else:
         _draw_between(box, context, root, primitives)
 
 
-def _draw_error(layout: UILayout, context: Context, root: Object, primitive: "Primitive") -> None:
+def _draw_error(layout: UILayout, context: Context, root: Object, primitives: "list[Primitive]") -> None:
     from ..blender.inspection.scan import scan_of
-    from ..detectors.inspection.distances import rms
 
     scan = scan_of(root)
-    values = scan.deviations(primitive, _MOST_POINTS) * abs(root.scale.x) if scan else None
-    if values is None or not len(values):
+    errors = scan.errors(primitives) if scan else {}
+    if not errors:
         paragraph(layout, context, "None of its points are shown", "INFO")
-        return
-    for name, value in (
-        ("RMS Error", rms(values)),
-        ("Mean", values.mean()),
-        ("Highest", values.max()),
-        ("Lowest", values.min()),
-    ):
-        fact(layout, name, measured_text(value, rms(values) / 10, context.scene, with_error=False))
+    scale = abs(root.scale.x)
+    for name, value in errors.items():
+        fact(layout, name, measured_text(value * scale, errors["RMS Error"] * scale / 10, context.scene, with_error=False))
 
 
 def _draw_between(layout: UILayout, context: Context, root: Object, primitives: "dict[Object, Primitive]") -> None:

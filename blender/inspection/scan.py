@@ -10,7 +10,7 @@ from bpy.types import Mesh, Object
 from numpy.typing import NDArray
 
 from ...detectors.arrays import Floats, Ints
-from ...detectors.inspection.distances import deviations, rows_by_label
+from ...detectors.inspection.distances import deviations, rms, rows_by_label
 from ...detectors.model import Primitive
 from .. import arrays, records
 from ..detected import to_world
@@ -20,6 +20,7 @@ from .state import SCANS, shown_by
 
 # In a mesh with more corners, faces are too small for their borders to show, and each vertex has one value.
 _MOST_CORNERS = 1_000_000
+_MOST_SAMPLED = 300_000
 
 
 @dataclass(eq=False)
@@ -44,14 +45,22 @@ class Scan:
     def rows(self) -> dict[int, Ints]:
         return rows_by_label(self.owners)
 
-    def deviations(self, primitive: Primitive, most: int | None = None) -> Floats:
-        """For each of the primitive's rows, or for `most` of them."""
+    def deviations(self, primitive: Primitive, step: int = 1) -> Floats:
+        """For every `step`th of the primitive's rows."""
         if primitive.id not in self._points:
             rows = self.rows.get(primitive.id, np.empty(0, np.int32))
             local = self.positions.take(rows if self.vertices is None else self.vertices[rows], axis=0)
             self._points[primitive.id] = np.dot(local, self.matrix[:3, :3].T) + self.matrix[:3, 3]
-        points = self._points[primitive.id]
-        return deviations(primitive, points[:: 1 + len(points) // most] if most else points)
+        return deviations(primitive, self._points[primitive.id][::step])
+
+    def errors(self, primitives: list[Primitive]) -> dict[str, float]:
+        """How well these fit together now, by the figure's name; quickly enough for each redraw."""
+        count = sum(len(self.rows.get(one.id, ())) for one in primitives)
+        values = np.concatenate([[], *(self.deviations(one, 1 + count // _MOST_SAMPLED) for one in primitives)])
+        values = values[np.isfinite(values)]
+        if not len(values):
+            return {}
+        return {"RMS Error": rms(values), "Mean": values.mean(), "Highest": values.max(), "Lowest": values.min()}
 
 
 def scan_of(root: Object) -> Scan | None:

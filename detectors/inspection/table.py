@@ -15,7 +15,7 @@ from .measuring import measure
 
 LENGTH, ANGLE, NUMBER = "length", "angle", "number"
 _SIZES = ("radius", "major_radius", "minor_radius", "half_angle")
-_BETWEEN = {"distance": "plane_to_plane", "angle": "angle"}  # the result format's dimensions, and their measurements
+_BETWEEN = ("distance", "angle")
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,8 @@ def _figures(primitive: Primitive, model: Model) -> Iterator[Figure]:
     else:
         yield from [Figure("length", along)] if primitive.kind in ("cylinder", "cone") else []
         yield Figure("arc", across, ANGLE)
+    if primitive.hole is not None:
+        yield Figure("is_hole", primitive.hole, NUMBER)
     for name in (name for name in ("point", "center", "apex") if name in given):
         yield from _components(name, model.aligned(given[name]), LENGTH, errors.get(name))
     for name in (name for name in ("normal", "axis") if name in given):
@@ -146,14 +148,18 @@ def _between(subject: Subject, stated: dict[Any, Any]) -> Iterator[Row]:
         planes = [member for member in sorted(relation["members"]) if primitives[member].kind == "plane"]
         wanted += [("distance", planes[0], other) for other in planes[1:]]
     for kind, first, second in wanted:
-        found = measure(primitives[first], primitives[second])
-        if (measurement := found.get(_BETWEEN[kind])) is None:
-            continue
-        figure = Figure(kind, measurement.value, ANGLE if kind == "angle" else LENGTH, measurement.standard_error)
-        before = measure(subject.before(first), subject.before(second)).get(_BETWEEN[kind])
-        (figure,) = _edited([figure], [figure._replace(value=before.value)] if before else [])
-        figure, one = _marked(figure, stated.get((kind, first, second))), primitives[second]
-        yield Row(subject.name(second), one.kind, one.id, *figure, reference=subject.name(first))
+        one, entry = primitives[second], stated.get((kind, first, second))
+        if entry and kind == "angle" and (one.kind == "plane") != (primitives[first].kind == "plane"):
+            entry = entry | {"value": math.pi / 2 - entry["value"]}  # it is stated against the plane's normal
+        before = _pair_figure(kind, subject.before(first), subject.before(second))
+        for figure in _edited(_pair_figure(kind, primitives[first], one), before):
+            yield Row(subject.name(second), one.kind, one.id, *_marked(figure, entry), reference=subject.name(first))
+
+
+def _pair_figure(kind: str, first: Primitive, second: Primitive) -> list[Figure]:
+    """Their angle or their main distance, if they have it."""
+    found = [one for name, one in measure(first, second).items() if (name == "angle") == (kind == "angle")]
+    return [Figure(kind, one.value, ANGLE if kind == "angle" else LENGTH, one.standard_error) for one in found[:1]]
 
 
 def _groups(subject: Subject) -> Iterator[Row]:
@@ -164,7 +170,8 @@ def _groups(subject: Subject) -> Iterator[Row]:
         name = subject.group_names.get(group.get("id", number), default)
         earlier = before.get(group["id"], group) if "id" in group else group
         for figure in _edited(_group_figures(group, model), _group_figures(earlier, model)):
-            yield Row(name, group["kind"], group.get("id"), *figure)
+            status = "derived" if figure.status == "measured" else figure.status  # from its members' figures
+            yield Row(name, group["kind"], group.get("id"), *figure._replace(status=status))
 
 
 def _group_figures(group: dict[str, Any], model: Model) -> Iterator[Figure]:

@@ -13,6 +13,7 @@ from primitiva.blender import arrays, records
 from primitiva.blender.detail import show_level
 from primitiva.blender.inputs import our_modifier, set_inputs
 from primitiva.blender.inspection import scan as scans
+from primitiva.blender.inspection.current import current_primitives
 from primitiva.blender.inspection.state import DEVIATION, SHADE, STEPS, shown_by
 from primitiva.blender.results import build_result
 from primitiva.blender.units import measured_text
@@ -77,6 +78,13 @@ def test_the_heat_map_follows_a_radius_a_move_and_a_deletion(shift):
     plane.location -= plane.matrix_basis.col[2].xyz * 0.5
     wanted[20:200] = 1
     np.testing.assert_allclose(values(), wanted, atol=1e-5)
+
+
+def test_a_primitives_current_error_needs_no_heat_map():
+    root = add_result()
+    set_radius(0.32)
+    errors = scans.scan_of(root).errors([*current_primitives(root, [bpy.data.objects["Cylinder 1"]]).values()])
+    assert errors == pytest.approx({"RMS Error": 0.02, "Mean": -0.02, "Highest": -0.02, "Lowest": -0.02}, abs=1e-5)
 
 
 def test_an_edit_measures_only_its_own_points(monkeypatch):
