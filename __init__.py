@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "Asset": ".proxies.asset",
     "Capture": ".formats.capture",
     "Chain": ".proxies.lod.chain",
     "Model": ".detectors.model",
@@ -23,6 +24,7 @@ _HOMES = {
     "lod": ".commands.lod",
     "measure": ".detectors.inspection.measuring",
     "read": ".api",
+    "read_asset": ".commands.assets",
     "register": ".registration",
     "section": ".commands.section",
     "replay": ".commands.replay",

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import api, terminal
 from .blender import suffixes as blender_suffixes
+from .blender.files import one_scratch_blender
 from .commands import solid
 from .commands.writing import write
 from .comparison import compare
@@ -29,6 +30,7 @@ class Command:
     suffixes: tuple[str, ...] = api.WRITES
     through_blender: tuple[str, ...] = blender_suffixes.WRITES
     write: Callable[..., None] = write  # takes the result, a path, the capture and its `name`
+    read: Callable[..., Any] = api.read  # takes a path, `units` and `up`, and gives a capture or an asset
 
 
 COMMANDS = {
@@ -79,9 +81,9 @@ def _run(command: Command, arguments: argparse.Namespace) -> None:
     inputs, common = ([source, preset.path], preset.common | options) if preset else ([source], options)
     for output in outputs:
         api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
-    with terminal.progress_bar(arguments.quiet) as progress:
+    with terminal.progress_bar(arguments.quiet) as progress, one_scratch_blender():
         progress(0, f"Reading {source.name}")
-        capture = api.read(source, units=common.get("units"), up=common.get("up"))
+        capture = command.read(source, units=common.get("units"), up=common.get("up"))
         if preset:
             options = preset.options(arguments.command, capture.units, **options)
         result = command.run(capture, progress=progress, **flags | options)

@@ -15,6 +15,7 @@ from .errors import PrimitivaError
 KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
 METHODS = ("auto", "ransac", "hough", "normals", "growing", "hierarchy", "lloyd", "segments", "occupancy")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
+TARGETS = ("unreal", "unity", "godot", "gltf", "usd")
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
@@ -267,6 +268,10 @@ LOD = (
         minimum=1,
         maximum=179,
     ),
+)
+
+TARGET = Option(
+    "target", str, None, "Follow the conventions of this engine or format; unset follows the suffix", choices=TARGETS
 )
 
 COMPARE = (

@@ -27,6 +27,7 @@ from .operators.runner import RUNNER
 from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
+from .panels.assets import PRIMITIVA_PT_assets
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.fit import PRIMITIVA_PT_fit
 from .panels.gizmos import PRIMITIVA_GGT_lengths
@@ -72,6 +73,7 @@ CLASSES = (
     PRIMITIVA_PT_group,
     PRIMITIVA_PT_inspect,
     PRIMITIVA_PT_solid,
+    PRIMITIVA_PT_assets,
 )
 _SCENE_PROPERTIES = {
     SETTINGS: PrimitivaSettings,

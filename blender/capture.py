@@ -49,7 +49,7 @@ def recaptured(obj: Object) -> Capture:
 
 def _shown(objects: Collection[Object]) -> list[_Geometry]:
     arrays.require_stored(objects)
-    with _revealed(objects):
+    with revealed(objects):
         return _geometries(objects)
 
 
@@ -77,7 +77,7 @@ def keeps_topology(source: Object) -> bool:
 
 
 @contextmanager
-def _revealed(objects: Collection[Object]) -> Iterator[None]:
+def revealed(objects: Collection[Object]) -> Iterator[None]:
     """Blender lists no instances of hidden objects, and a scan is hidden while its coloured copy is shown."""
     hidden = [obj for obj in objects if obj.hide_get()]
     for obj in hidden:

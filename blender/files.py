@@ -5,8 +5,11 @@ preferences cannot let a file run its scripts, and a broken file that crashes Bl
 """
 
 import sys
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,19 +21,30 @@ from ..files import replacing
 from ..formats.capture import Capture
 from ..jobs.job import Job
 from ..jobs.worker import PYTHON, Worker
+from ..proxies.asset import Asset
 from ..proxies.solids.solid import Solid
-from .suffixes import READS, WRITES, WRITES_SOLID
+from .suffixes import READS, WRITES, WRITES_ASSET, WRITES_SOLID
+
+_shared: ContextVar[Callable[[], Worker] | None] = ContextVar("scratch Blender", default=None)
 
 
 def read_capture(path: Path) -> Capture:
     """All that is visible in a .blend or .fbx file, in Blender's world space."""
-    path = Path(path)
+    return _read("blender.importing", {}, Path(path), READS)
+
+
+def read_asset(path: Path, wanted: dict[str, bool]) -> Asset:
+    """All that is visible in a file, in its own coordinates. `wanted` is passed to `assets.reading.read_asset`."""
+    return _read("blender.assets.opening", {"wanted": wanted}, path, (*READS, ".glb", ".gltf", ".obj"))
+
+
+def _read(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[str, ...]) -> Any:
     try:
-        _check_suffix(path, READS)
+        _check_suffix(path, suffixes)
         with path.open("rb") as file:
             if not file.read(1):
                 raise PrimitivaError("the file is empty")
-        return _in_scratch_blender(Job("blender.importing", "read", {"path": str(path.absolute())}))
+        return _in_scratch_blender(Job(module, "read", arguments | {"path": str(path.absolute())}))
     except OSError as error:
         raise PrimitivaError(f"Cannot read {path}: {error.strerror}") from error
     except PrimitivaError as error:
@@ -55,11 +69,16 @@ def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) ->
     _write("blender.solids.exporting", arguments, path, WRITES_SOLID)
 
 
-def _write(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[str, ...]) -> None:
+def write_product(arguments: dict[str, Any], path: Path) -> list[str]:
+    """Write levels, billboards or colliders, as `assets.exporting.write` does, and give the warnings."""
+    return _write("blender.assets.exporting", arguments, path, WRITES_ASSET)
+
+
+def _write(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[str, ...]) -> Any:
     with replacing(path) as scratch:
         try:
             _check_suffix(path, suffixes)
-            _in_scratch_blender(Job(module, "write", arguments | {"path": str(scratch.absolute())}))
+            return _in_scratch_blender(Job(module, "write", arguments | {"path": str(scratch.absolute())}))
         except PrimitivaError as error:
             raise PrimitivaError(f"Cannot write {path}: {error}") from error
 
@@ -69,13 +88,33 @@ def _check_suffix(path: Path, known: tuple[str, ...]) -> None:
         raise PrimitivaError(f"its suffix is not one of {', '.join(known)}")
 
 
+@contextmanager
+def one_scratch_blender() -> Iterator[Callable[[], Worker]]:
+    """Let all files of a block share one scratch Blender. It starts when the function that this yields is called."""
+    if shared := _shared.get():
+        yield shared
+        return
+    with ExitStack() as stack:
+
+        @cache
+        def started() -> Worker:
+            # Its own folder keeps it from the user's add-ons, and holds the temporary files that it would leave behind.
+            folder = stack.enter_context(TemporaryDirectory(prefix="primitiva-", ignore_cleanup_errors=True))
+            variables = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), folder)
+            return stack.enter_context(closing(Worker(_blender_command(), variables)))
+
+        stack.callback(_shared.reset, _shared.set(started))
+        yield started
+
+
 def _in_scratch_blender(job: Job) -> Any:
-    # A folder of its own keeps it from the user's add-ons, and holds the temporary files that it would leave behind.
-    with TemporaryDirectory(prefix="primitiva-", ignore_cleanup_errors=True) as folder:
-        variables = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), folder)
-        with closing(Worker(_blender_command(), variables)) as worker:
-            worker.submit(job)
-            return worker.result()
+    with one_scratch_blender() as started:
+        started().submit(job)
+        return started().result()
+
+
+def is_available() -> bool:
+    return bool(sys.modules.get("bpy") or find_spec("bpy"))
 
 
 def _blender_command() -> tuple[str, ...]:
@@ -83,6 +122,6 @@ def _blender_command() -> tuple[str, ...]:
     bpy = sys.modules.get("bpy")
     if bpy and bpy.app.binary_path:
         return (bpy.app.binary_path, "--background", "--factory-startup", "--disable-autoexec", "--python")
-    if not bpy and not find_spec("bpy"):
+    if not is_available():
         raise PrimitivaError("this format needs Blender; install primitiva[blender]")
     return PYTHON

@@ -17,7 +17,7 @@ _FBX_END = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 
 def read(path: str, progress: Progress) -> Capture:
     progress(0.0, "Reading")
-    (_open_blend if Path(path).suffix.lower() == ".blend" else _open_fbx)(Path(path))
+    OPENERS[Path(path).suffix.lower()](Path(path))
     scene = bpy.context.scene
     # The primitives of an earlier result are not part of the scan.
     scans = {records.source_of(obj, scene) or obj for obj in scene.objects if obj.visible_get()}
@@ -32,7 +32,7 @@ def _open_blend(path: Path) -> None:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise PrimitivaError(
-            f"it is cut off, or is not a .blend file that this Blender knows ({_reason(error)})"
+            f"it is cut off, or is not a .blend file that this Blender knows ({reason(error)})"
         ) from error
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -46,9 +46,12 @@ def _open_fbx(path: Path) -> None:
     try:
         bpy.ops.wm.fbx_import(filepath=str(path), use_anim=False, validate_meshes=True)
     except RuntimeError as error:
-        raise PrimitivaError(f"it is cut off, or is not an FBX file ({_reason(error)})") from error
+        raise PrimitivaError(f"it is cut off, or is not an FBX file ({reason(error)})") from error
 
 
-def _reason(error: RuntimeError) -> str:
+OPENERS = {".blend": _open_blend, ".fbx": _open_fbx}
+
+
+def reason(error: RuntimeError) -> str:
     """Blender's own words, which follow the file's name."""
     return str(error).strip().splitlines()[0].rpartition(": ")[2]

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Material
 from numpy.typing import ArrayLike, NDArray
 
+from ..proxies.colors import to_linear
 from . import records
 
 # The first few go to the largest primitives, and differ most. None is dark, or could be taken for grey.
@@ -57,4 +58,4 @@ def shared_material(key: str, name: str, srgb: NDArray[np.float32], alpha: float
 
 
 def linear(srgb: NDArray[np.float32]) -> list[float]:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).tolist()
+    return to_linear(srgb).tolist()

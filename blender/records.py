@@ -17,7 +17,20 @@ VERSION = 1
 
 _parsed = lru_cache(maxsize=4096)(json.loads)  # each redraw of the list reads every fit
 
-Role = Literal["root", "primitive", "group", "anchor", "copies", "copy", "nodes", "material", "solid", "solid_part"]
+Role = Literal[
+    "root",
+    "primitive",
+    "group",
+    "anchor",
+    "copies",
+    "copy",
+    "nodes",
+    "material",
+    "solid",
+    "solid_part",
+    "proxy",
+    "proxy_part",
+]
 
 
 def mark(block: ID, role: Role, **values: Any) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import PrimitivaError
+from ..proxies.colors import to_srgb
 from .capture import Capture, check_size
 from .columns import color_bytes
 from .gltf_document import Document, Json
@@ -112,7 +113,7 @@ def _turned_normals(linear: Matrices, normals: NDArray[np.float64]) -> NDArray[n
 
 def _srgb(linear: NDArray[Any]) -> NDArray[np.uint8]:
     linear = linear.clip(0, 1)
-    return color_bytes(np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055).clip(0, 1))
+    return color_bytes(to_srgb(linear))
 
 
 def _triangles(document: Document, primitive: Json, vertex_count: int) -> NDArray[np.int32]:

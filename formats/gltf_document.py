@@ -3,9 +3,10 @@
 import base64
 import json
 import struct
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,6 +87,42 @@ class Document:
         if not path.is_file():
             raise PrimitivaError(f"its buffer {quoted(uri)} is missing")
         return path.read_bytes()
+
+
+def amend_glb(path: Path, amendments: Iterable[Callable[[Json], None]]) -> None:
+    """Let each function change the JSON of a GLB file."""
+    text, binary = _glb_chunks(path.read_bytes())
+    tree = json.loads(text)
+    for amend in amendments:
+        amend(tree)
+    path.write_bytes(_glb_bytes(tree, binary))
+
+
+def copy_without_animations(path: Path, folder: Path) -> Path:
+    """A copy in the folder, which still finds its buffers and images; or the file itself, if it has none."""
+    data = path.read_bytes()
+    text, binary = _glb_chunks(data) if data.startswith(b"glTF") else (data, memoryview(b""))
+    try:
+        tree = json.loads(text)
+        if not tree.pop("animations", None):
+            return path
+        for item in (*tree.get("buffers", ()), *tree.get("images", ())):
+            if "uri" in item and not urlsplit(item["uri"]).scheme:
+                item["uri"] = quote(str(path.parent / unquote(item["uri"])))
+    except (TypeError, ValueError, AttributeError) as error:
+        raise PrimitivaError(f"it is cut off or not a glTF file: {error}") from error
+    copy = folder / f"{path.stem}.glb"
+    copy.write_bytes(_glb_bytes(tree, binary))
+    return copy
+
+
+def _glb_bytes(tree: Json, binary: memoryview) -> bytes:
+    text = json.dumps(tree, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    if binary:
+        chunks += struct.pack("<I4s", len(binary), b"BIN") + binary
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
 def _glb_chunks(data: bytes) -> tuple[bytes, memoryview]:

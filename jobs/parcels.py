@@ -10,11 +10,26 @@ import numpy as np
 
 from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
+from ..proxies.asset import Asset, Material, Texture
 from ..proxies.solids.solid import Edge, Face, Solid
 from .job import Job
 
 _RECORDS = {
-    record.__name__: record for record in (Capture, Edge, Extent, Face, Job, MergeTree, Model, Primitive, Solid)
+    record.__name__: record
+    for record in (
+        Asset,
+        Capture,
+        Edge,
+        Extent,
+        Face,
+        Job,
+        Material,
+        MergeTree,
+        Model,
+        Primitive,
+        Solid,
+        Texture,
+    )
 }
 _CONTENTS = "contents.json"
 

@@ -14,6 +14,7 @@ from ..options import BUILDING, DETECT, KIND, SOLID, Option
 SETTINGS = "primitiva"  # the name of the scene's property
 IN_SIDEBAR = {"detect": DETECT, "solid": SOLID}
 _ACRONYMS = {"ransac": "RANSAC"}
+_UNSET = "auto"  # the item that stands for None among choices
 _DEGREE_DECIMALS = 4  # what survives Blender's single-precision radians
 
 
@@ -46,7 +47,7 @@ def set_option_values(holder: Any, options: Iterable[Option], values: Mapping[st
 
 
 def _plain(option: Option, value: Any) -> Any:
-    if option.default is None and not value:
+    if option.default is None and (not value or (option.choices and value == _UNSET)):
         return None
     if option.unit == "angle":
         return round(math.degrees(value), _DEGREE_DECIMALS)
@@ -65,7 +66,8 @@ def _property(option: Option, flags: set[Any]) -> Any:
         items = [(choice, _label(choice), "") for choice in option.choices]
         if option.many:
             return EnumProperty(items=items, default=set(option.default), **common | {"options": {*flags, "ENUM_FLAG"}})
-        return EnumProperty(items=items, default=option.default, **common)
+        unset = [] if option.default else [(_UNSET, "Automatic", "")]
+        return EnumProperty(items=unset + items, default=option.default or _UNSET, **common)
     return StringProperty(**common) if option.type is str or option.many else _number_property(option, common)
 
 

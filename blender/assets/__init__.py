@@ -1,0 +1,1 @@
+"""Game assets: objects to an `Asset`, what is made from one to objects, and both to files."""

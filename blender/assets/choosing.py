@@ -1,0 +1,92 @@
+"""Which objects are the asset, and what has been made from them. Needs no numpy, so that panels can use it.
+
+An asset is a list of objects. The first, its lead, gives it its name and pivot. A product is a set of levels,
+billboards or colliders: a root empty, and its parts.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Context, Object, Scene
+
+from .. import records
+
+_WITH_FACES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+
+
+def chosen_asset(context: Context) -> list[Object]:
+    """The active object and what is selected with it, with their visible children. A product stands for its asset."""
+    active = context.active_object or context.view_layer.objects.active
+    if active is None:
+        return []
+    selected = sorted(context.view_layer.objects.selected, key=lambda obj: obj.name) if active.select_get() else []
+    picked: list[Object] = []
+    for obj in (active, *selected):
+        root = root_of(obj)
+        picked += members_of(root, context.scene) if root else [obj]
+    picked += _hidden_by_products(picked, context.scene)
+    children = [child for obj in dict.fromkeys(picked) for child in obj.children_recursive if child.visible_get()]
+    return _led(obj for obj in (*picked, *children) if not root_of(obj) and not obj.hide_viewport)
+
+
+def whole_scene(scene: Scene) -> list[Object]:
+    """All that is visible as one asset, with the sources of products in their place."""
+    visible = [obj for obj in scene.objects if obj.visible_get()]
+    sources = [member for obj in visible if is_root(obj) for member in members_of(obj, scene)]
+    return _led(obj for obj in (*sources, *visible) if not root_of(obj) and not obj.hide_viewport)
+
+
+def _hidden_by_products(picked: list[Object], scene: Scene) -> list[Object]:
+    roots = (root for root in scene.objects if is_root(root) and root.parent in picked)
+    return [member for root in roots if records.value(root, "hid_source") for member in members_of(root, scene)]
+
+
+def _led(objects: Iterable[Object]) -> list[Object]:
+    """Each once, and first the topmost of them above the first."""
+    members = dict.fromkeys(objects)
+    lead = above = next(iter(members), None)
+    while above:
+        lead, above = above if above in members else lead, above.parent
+    return list(dict.fromkeys([lead, *members])) if lead else []
+
+
+def may_have_faces(obj: Object) -> bool:
+    return obj.type in _WITH_FACES or obj.is_instancer or bool(obj.modifiers)
+
+
+def is_root(obj: Object | None) -> bool:
+    return obj is not None and records.is_current(obj, "proxy")
+
+
+def root_of(obj: Object | None) -> Object | None:
+    """The root of the product that an object is in. What the user puts under a root is part of it too."""
+    while obj and not is_root(obj):
+        obj = obj.parent
+    return obj
+
+
+def kind_of(root: Object) -> str:
+    """The command that made it."""
+    return str(records.value(root, "kind"))
+
+
+def members_of(root: Object, scene: Scene) -> list[Object]:
+    """The asset that a product was made from, as far as it is still in the scene."""
+    members: Any = records.value(root, "members") or {}
+    present = (members[place] for place in sorted(members, key=int))
+    return [obj for obj in present if obj and scene in obj.users_scene]
+
+
+def products_of(members: list[Object], scene: Scene) -> dict[str, Object]:
+    """The roots of what has been made from an asset, by kind."""
+    return {kind_of(obj): obj for obj in scene.objects if is_root(obj) and members and obj.parent == members[0]}
+
+
+def parts_of(root: Object) -> list[Object]:
+    """In the order in which they were made, and then the user's additions."""
+
+    def place(obj: Object) -> tuple[float, str]:
+        ours = records.is_current(obj, "proxy_part")
+        return records.value(obj, "place") if ours else float("inf"), obj.name
+
+    return sorted(root.children_recursive, key=place)

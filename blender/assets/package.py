@@ -1,0 +1,53 @@
+"""What is to be in one exported file. Each kind of product arranges its own parts in it, as the target wants them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix
+
+
+@dataclass
+class Package:
+    """It exists in a scratch Blender only, so its objects may be changed freely. Only `objects` are exported."""
+
+    name: str
+    suffix: str
+    target: str | None  # one of `options.TARGETS`; None if the user chose none, and the suffix has none of its own
+    pivot: Matrix
+    armature: Object | None = None
+    objects: list[Object] = field(default_factory=list)
+    levels: list[Object] = field(default_factory=list)  # the meshes to render, finest first
+    coverages: list[float] = field(default_factory=list)  # for each level, the screen size below which it takes over
+    amend_gltf: list[Callable[[dict[str, Any]], None]] = field(default_factory=list)  # each changes the JSON
+    amend_usd: list[Callable[[Any], None]] = field(default_factory=list)  # each changes the `Usd.Stage`
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, obj: Object, name: str, parent: Object | None = None) -> Object:
+        """Export an object under exactly this name, where it now stands."""
+        bpy.context.view_layer.update()
+        world = obj.matrix_world.copy()
+        obj.animation_data_clear()
+        obj.parent, obj.matrix_parent_inverse = parent, Matrix()
+        obj.matrix_basis = parent.matrix_world.inverted_safe() @ world if parent else world
+        for block in (obj, obj.data) if obj.data and obj.data.users == 1 else (obj,):
+            block.rename(name, mode="ALWAYS")
+        if obj.name != name:
+            self.warnings.append(f"{name} is too long a name for Blender, and was cut to {obj.name}")
+        if obj not in self.objects:
+            self.objects.append(obj)
+        return obj
+
+    def add_empty(self, name: str) -> Object:
+        """A new one, at the pivot."""
+        empty = bpy.data.objects.new(name, None)
+        empty.matrix_basis = self.pivot
+        bpy.context.scene.collection.objects.link(empty)
+        return self.add(empty, name)
+
+    def add_level(self, obj: Object, coverage: float) -> None:
+        """Add a mesh to render, coarser than those so far. It is named and grouped when all are in."""
+        self.levels.append(obj)
+        self.coverages.append(coverage)

@@ -1,0 +1,131 @@
+"""A package to a file, through Blender's exporters."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+from bpy.types import Image
+
+from ...errors import PrimitivaError
+from ...formats.gltf_document import amend_glb
+from .. import records
+from .package import Package
+from .wiring import all_nodes
+
+
+def write_package(package: Package, path: Path) -> None:
+    """OBJ and USD keep their images in a folder beside the file."""
+    if package.armature and any(modifier.type == "ARMATURE" for obj in package.objects for modifier in obj.modifiers):
+        package.add(package.armature, package.armature.name)
+    _keep_only(package)
+    _WRITERS[package.suffix](package, path)
+
+
+def _keep_only(package: Package) -> None:
+    scene = bpy.context.scene
+    for collection in list(scene.collection.children):
+        scene.collection.children.unlink(collection)
+    for obj in list(scene.collection.objects):
+        scene.collection.objects.unlink(obj)
+    for obj in package.objects:
+        scene.collection.objects.link(obj)
+        obj.hide_viewport = obj.hide_render = False
+    bpy.context.view_layer.update()
+    for obj in package.objects:
+        obj.hide_set(False)
+    for block in (*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials, *bpy.data.images):
+        block.pop(records.KEY, None)  # exporters write custom properties
+
+
+def _save_images(package: Package, folder: Path) -> None:
+    """Make each image a file of its own in the folder."""
+    materials = {slot.material for obj in package.objects for slot in obj.material_slots if slot.material}
+    nodes = (node for material in materials for node in all_nodes(material.node_tree) if node.type == "TEX_IMAGE")
+    images = {node.image for node in nodes if node.image and node.image.size[0]}
+    taken: set[str] = set()
+    for image in sorted(images, key=lambda image: image.name_full):
+        stem, suffix = bpy.path.clean_name(Path(image.name).stem), _suffix_of(image)
+        while stem.lower() in taken:
+            stem += "_"
+        taken.add(stem.lower())
+        folder.mkdir(exist_ok=True)
+        file = folder / f"{stem}{suffix}"
+        if image.packed_file:
+            file.write_bytes(image.packed_file.data)
+            image.unpack(method="REMOVE")
+        elif image.source == "FILE":
+            file.write_bytes(Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes())
+        else:
+            image.save(filepath=str(file))
+        image.source, image.filepath = "FILE", str(file)
+
+
+def _suffix_of(image: Image) -> str:
+    known = {"PNG": ".png", "JPEG": ".jpg", "WEBP": ".webp"}
+    return known.get(image.file_format) or Path(image.filepath).suffix or ".png"
+
+
+def _write_glb(package: Package, path: Path) -> None:
+    bpy.ops.export_scene.gltf(
+        filepath=str(path),
+        export_format="GLB",
+        use_active_scene=True,
+        export_apply=True,
+        export_extras=True,
+        export_animations=False,
+        export_rest_position_armature=False,
+    )
+    if package.amend_gltf:
+        amend_glb(path, package.amend_gltf)
+
+
+def _write_fbx(package: Package, path: Path) -> None:
+    _save_images(package, Path(bpy.app.tempdir, "textures"))
+    bpy.ops.export_scene.fbx(
+        filepath=str(path),
+        use_custom_props=True,
+        mesh_smooth_type="FACE",  # Unreal warns of a file without smoothing groups
+        apply_scale_options="FBX_SCALE_ALL" if package.target == "unity" else "FBX_SCALE_NONE",
+        add_leaf_bones=False,
+        bake_anim=False,
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _write_obj(package: Package, path: Path) -> None:
+    _save_images(package, _texture_folder(path))
+    materials = any(slot.material for obj in package.objects for slot in obj.material_slots)
+    bpy.ops.wm.obj_export(filepath=str(path), export_colors=True, export_materials=materials, path_mode="RELATIVE")
+
+
+def _write_usd(package: Package, path: Path) -> None:
+    if not bpy.app.build_options.usd:
+        raise PrimitivaError("this Blender was built without USD")
+    _save_images(package, _texture_folder(path))
+    bpy.ops.wm.usd_export(
+        filepath=str(path),
+        export_textures_mode="KEEP",
+        export_custom_properties=False,
+        convert_world_material=False,
+        root_prim_path="/root",
+    )
+    bpy.utils.expose_bundled_modules()
+    from pxr import Usd
+
+    stage = Usd.Stage.Open(str(path))
+    for amend in package.amend_usd:
+        amend(stage)
+    stage.Save()
+
+
+def _texture_folder(path: Path) -> Path:
+    return path.with_name(f"{bpy.path.clean_name(path.stem)}_textures")
+
+
+_WRITERS: dict[str, Callable[[Package, Path], None]] = {
+    ".fbx": _write_fbx,
+    ".glb": _write_glb,
+    ".obj": _write_obj,
+    **dict.fromkeys((".usd", ".usda", ".usdc"), _write_usd),
+}

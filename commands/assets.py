@@ -1,0 +1,97 @@
+"""What `lod`, `billboards` and `colliders` share: any source as a checked `Asset`, and a result to an engine's file."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .. import api
+from ..blender import files as blender_files
+from ..blender import suffixes
+from ..errors import PrimitivaError
+from ..formats import readers
+from ..formats.assets import asset_of, checked
+from ..formats.capture import Capture
+from ..options import COMMON, METRES, TARGET, resolve
+from ..proxies.asset import Asset
+
+Source = ArrayLike | Capture | Asset | api.AnyPath
+THROUGH_BLENDER = suffixes.WRITES_ASSET
+
+_USD = (".usd", ".usda", ".usdc")
+_SUFFIXES = {"unreal": (".fbx",), "unity": (".fbx",), "gltf": (".glb",), "godot": (".glb",), "usd": _USD}
+_OBJ_LOOKS = re.compile(rb"^[ \t]*(?:usemtl|vt|vn|s[ \t]+[1-9])", re.MULTILINE)
+
+
+def read_asset(
+    path: api.AnyPath,
+    *,
+    units: str | None = None,
+    up: str | None = None,
+    looks: bool = True,
+    textures: bool = True,
+    skin: bool = False,
+) -> Asset:
+    """Read a mesh file, in the coordinates that `read` gives.
+
+    `looks` are materials, UV sets, colours and normals, and `textures` the materials' pixels. With `skin`, an asset
+    that has an armature is read in its rest pose, with its weights. Only these need Blender for OBJ and glTF.
+    """
+    frame = resolve(COMMON, {"units": units, "up": up})
+    path = api.checked_path(path)
+    readers.check_readable(path)
+    has_looks = _has_looks(path)
+    if path.suffix.lower() in suffixes.READS or (has_looks and (looks or skin) and blender_files.is_available()):
+        asset = blender_files.read_asset(path, {"looks": looks, "textures": textures, "skin": skin})
+    else:
+        asset = replace(
+            asset_of(api.read(path), looks), name=path.stem, path=str(path.absolute()) if has_looks else None
+        )
+        if has_looks and looks:
+            asset.warnings.append(f"Only the shape of {path.name} was read: its materials need primitiva[blender]")
+    return _framed(checked(asset), frame)
+
+
+def checked_asset(source: Source, faces: ArrayLike | None, settings: dict[str, Any], **wanted: bool) -> Asset:
+    """A command's first arguments as an asset. It has triangles, and each has three different, finite corners.
+
+    `settings` hold `units` and `up`. `wanted` are the keywords of `read_asset`, for a path.
+    """
+    if isinstance(source, str | os.PathLike) and faces is None:
+        return read_asset(source, units=settings["units"], up=settings["up"], **wanted)
+    if not isinstance(source, Asset):
+        capture = api.checked_capture(source, faces, None, settings)
+        source = asset_of(replace(capture, colors=getattr(source, "colors", None)), wanted.get("looks", True))
+    elif faces is not None:
+        raise PrimitivaError("An asset has its own triangles, so faces cannot be given with it")
+    return _framed(checked(source), settings)
+
+
+def target_for(path: Path, target: str | None) -> str | None:
+    """The target that a file is written for. If none is chosen, it follows the suffix."""
+    suffix = path.suffix.lower()
+    fitting = [name for name, known in _SUFFIXES.items() if suffix in known]
+    if target and fitting and target not in fitting and not (suffix == ".glb" and target in ("unreal", "unity")):
+        raise PrimitivaError(f"Cannot write {path}: the target {target} takes {' or '.join(_SUFFIXES[target])}")
+    return target or next(iter(fitting), None)
+
+
+def write_product(kind: str, result: Any, asset: Asset, path: Path, target: str | None, with_source: bool) -> list[str]:
+    """Write a result through Blender, with its source's materials and armature, and give the warnings.
+
+    `kind` names its module in `blender.assets.exporting`. A .blend always has the source too.
+    """
+    settings = {"target": target_for(path, TARGET.checked(target)), "with_source": with_source}
+    return blender_files.write_product({"kind": kind, "result": result, "asset": asset, "settings": settings}, path)
+
+
+def _has_looks(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    return bool(_OBJ_LOOKS.search(path.read_bytes())) if suffix == ".obj" else suffix in (".glb", ".gltf")
+
+
+def _framed(asset: Asset, settings: dict[str, Any]) -> Asset:
+    return replace(asset, units=METRES.get(settings["units"], asset.units), up=settings["up"] or asset.up)
