@@ -16,7 +16,7 @@ from .operators import redo
 from .operators.corrections import edits, instant, relating, tidying
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
-from .operators.fitting.brush import FitTool, PRIMITIVA_OT_brush
+from .operators.fitting.brush import FitTool, PRIMITIVA_OT_brush, remove_tool
 from .operators.fitting.growing import PRIMITIVA_OT_grow, PrimitivaRay
 from .operators.fitting.selection import PRIMITIVA_OT_fit
 from .operators.handlers import HANDLERS
@@ -97,7 +97,7 @@ def register() -> None:
             setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))
             stack.callback(delattr, bpy.types.Scene, name)
         bpy.utils.register_tool(FitTool, separator=True)
-        stack.callback(bpy.utils.unregister_tool, FitTool)
+        stack.callback(remove_tool)
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)

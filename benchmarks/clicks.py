@@ -20,40 +20,43 @@ from .scenes import SCENES
 CONDITIONS = ("fine", "rough", "laser", "stereo")
 FEWEST_POINTS = 200  # of a surface that is clicked
 MOST_CLICKS = 25  # in one scene
+DABS = 12  # rays in a stroke
+SEED = 1
 LEAST_OVERLAP = 0.5  # intersection over union
 HEIGHT = 0.01  # of the scene's diagonal: how far above the surface a ray starts
 
 
 def rays(cloud: Cloud) -> Iterator[tuple[int, Array, Array]]:
-    """For some of the true primitives: the label, and a ray along the normal at one of its points."""
+    """For some of the true primitives: the label, and rays along the normals at random points of it."""
     random, labels = np.random.default_rng(0), np.where(cloud.cut_off, -1, cloud.labels)
     for label in random.permutation(np.flatnonzero(np.bincount(labels[labels >= 0]) >= FEWEST_POINTS))[:MOST_CLICKS]:
-        truth, point = dict(cloud.primitives[label]), cloud.exact[random.choice(np.flatnonzero(labels == label))]
-        (normal,) = Surface.new(truth.pop("kind"), truth).slopes(point[None])[1]
-        yield label, point + HEIGHT * cloud.diagonal * normal, -normal
+        truth, points = dict(cloud.primitives[label]), cloud.exact[random.choice(np.flatnonzero(labels == label), DABS)]
+        normals = Surface.new(truth.pop("kind"), truth).slopes(points)[1]
+        yield label, points + HEIGHT * cloud.diagonal * normals, -normals
 
 
-def is_right(cloud: Cloud, grower: editing.Grower, label: int, ray: list[Array], named: bool) -> bool:
+def is_right(cloud: Cloud, grower: editing.Grower, label: int, stroke: list[Array], named: bool) -> bool:
     kind, wanted = cloud.primitives[label]["kind"], (cloud.labels == label) & ~cloud.cut_off
     try:
-        model, primitive = grower.grow(None, *ray, kind if named else None)
+        primitive, rows = grower.find(*stroke, kind if named else None)
     except PrimitivaError:
         return False
-    found = (model.labels == 0) & ~cloud.cut_off
-    return primitive.kind == kind and (found & wanted).sum() > LEAST_OVERLAP * (found | wanted).sum()
+    shared, found = wanted[rows].sum(), (~cloud.cut_off[rows]).sum()
+    return primitive.kind == kind and shared > LEAST_OVERLAP * (found + wanted.sum() - shared)
 
 
 def accuracy() -> None:
-    print("| Condition | Clicks | Right, best kind | Right, kind given |\n|---|---|---|---|")
+    print("| Condition | Surfaces | Click | Click, kind given | Stroke, kind given |\n|---|---|---|---|---|")
     for condition in CONDITIONS:
         outcomes = []
         for scene in SCENES:
-            cloud = generate(scene, condition, 100_000)
+            cloud = generate(scene, condition, 100_000, SEED)
             grower = editing.Grower(cloud.points)
-            for label, *ray in rays(cloud):
-                outcomes.append([is_right(cloud, grower, label, ray, named) for named in (False, True)])
-        best, given = np.mean(outcomes, axis=0)
-        print(f"| `{condition}` | {len(outcomes)} | {best:.0%} | {given:.0%} |")
+            for label, origins, directions in rays(cloud):
+                trials = (1, False), (1, True), (DABS, True)
+                outcomes.append([is_right(cloud, grower, label, [origins[:n], directions[:n]], it) for n, it in trials])
+        shares = " | ".join(f"{share:.0%}" for share in np.mean(outcomes, axis=0))
+        print(f"| `{condition}` | {len(outcomes)} | {shares} |")
 
 
 def speed() -> None:
@@ -71,9 +74,9 @@ def speed() -> None:
         bpy.context.scene.collection.objects.link(scan)
         bpy.context.view_layer.objects.active = scan
         seconds = []
-        for _, origin, direction in rays(cloud):
+        for _, origins, directions in rays(cloud):
             start = time.perf_counter()
-            bpy.ops.primitiva.grow(origin=origin, direction=direction)
+            bpy.ops.primitiva.grow(origin=origins[0], direction=directions[0])
             seconds.append(time.perf_counter() - start)
         print(f"| `{scene}` | {seconds[0]:.2f} s | {np.median(seconds[1:]):.3f} s | {max(seconds[1:]):.3f} s |")
 

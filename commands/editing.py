@@ -126,7 +126,9 @@ class Grower:
         """
         from ..detectors.editing.corrections import with_primitive
 
-        model = _empty_model(self.capture) if model is None else model
+        if model is None:
+            measured = {name: getattr(self._grower.guide, name) for name in ("noise", "spacing", "tolerance")}
+            model = replace(_empty_model(self.capture), **measured)
         with _editing(model, self.capture) as given:
             primitive, rows = self.find(origins, directions, kind, radius=radius, spread=spread)
             known = {place: (one.kind, one.support) for place, one in enumerate(model.primitives)}

@@ -2,7 +2,7 @@
 
 from bpy.types import Context
 
-from ..operators.fitting.brush import FitTool
+from ..operators.fitting.brush import PLAIN_TOOL, FitTool
 from ..operators.fitting.selection import PRIMITIVA_OT_fit
 from ..operators.properties import settings_of
 from .sidebar import SidebarPanel, paragraph
@@ -22,7 +22,7 @@ class PRIMITIVA_PT_fit(SidebarPanel):
         tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
         is_active = bool(tool and tool.idname == FitTool.bl_idname)
         button = layout.operator("wm.tool_set_by_id", text="Click to Fit", icon="BRUSH_DATA", depress=is_active)
-        button.name = "builtin.select_box" if is_active else FitTool.bl_idname
+        button.name = PLAIN_TOOL if is_active else FitTool.bl_idname
         if is_active:
             layout.prop(settings, "brush_size")
         hint = "Click a surface, or drag over it" if is_active else "Or select faces or points in Edit Mode"

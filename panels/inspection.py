@@ -80,7 +80,11 @@ def _draw_error(layout: UILayout, context: Context, root: Object, primitives: "l
         paragraph(layout, context, "None of its points are shown", "INFO")
     scale = abs(root.scale.x)
     for name, value in errors.items():
-        fact(layout, name, measured_text(value * scale, errors["RMS Error"] * scale / 10, context.scene, with_error=False))
+        fact(
+            layout,
+            name,
+            measured_text(value * scale, errors["RMS Error"] * scale / 10, context.scene, with_error=False),
+        )
 
 
 def _draw_between(layout: UILayout, context: Context, root: Object, primitives: "dict[Object, Primitive]") -> None:

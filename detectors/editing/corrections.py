@@ -33,7 +33,10 @@ _HELD = {  # the parts of a step that would change a dimension
 
 
 def fit(model: Model, source: Source, rows: Ints, kind: int | None) -> Model:
-    return with_primitive(model, source, *fitted(source, rows, kind))
+    primitive, rows = fitted(source, rows, kind)
+    if not model.tolerance:  # nothing has been measured before
+        model = replace(model, noise=primitive.rms_error, tolerance=primitive.tolerance)
+    return with_primitive(model, source, primitive, rows)
 
 
 def fitted(source: Source, rows: Ints, kind: int | None) -> tuple[Primitive, Ints]:

@@ -13,6 +13,7 @@ from ..stepping import Status
 
 Pixel = tuple[float, ...]
 
+PLAIN_TOOL = "builtin.select_box"
 _STEP = 0.5  # of the brush's radius: how far the pointer moves from one ray to the next
 _COLOR = (1.0, 0.63, 0.16, 1.0)
 
@@ -46,10 +47,8 @@ class PRIMITIVA_OT_brush(Operator):
         if (event.type, event.value) != ("LEFTMOUSE", "RELEASE"):
             return {"RUNNING_MODAL"}
         self.cancel(context)
-        try:
+        if not obstacle(context):
             bpy.ops.primitiva.grow("INVOKE_DEFAULT", True, **_stroke(context, self._path))  # type: ignore[attr-defined]
-        except RuntimeError as error:  # how Blender passes on another operator's report
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
         return {"FINISHED"}
 
     def cancel(self, context: Context) -> None:
@@ -75,6 +74,17 @@ class FitTool(WorkSpaceTool):
     @staticmethod
     def draw_cursor(context: Context, _tool: Any, place: Pixel) -> None:
         _draw_circle(place, _radius(context))
+
+
+def remove_tool() -> None:
+    """Blender would go on drawing the cursor of a tool that is gone."""
+    for window in bpy.context.window_manager.windows:
+        tool = window.workspace.tools.from_space_view3d_mode("OBJECT")
+        area = next((area for area in window.screen.areas if area.type == "VIEW_3D"), None)
+        if area and tool and tool.idname == FitTool.bl_idname:
+            with bpy.context.temp_override(window=window, area=area):
+                bpy.ops.wm.tool_set_by_id(name=PLAIN_TOOL)
+    bpy.utils.unregister_tool(FitTool)
 
 
 def _radius(context: Context) -> float:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import bpy
 from bpy.props import CollectionProperty, FloatVectorProperty
 from bpy.types import Context, Object, PropertyGroup
 
+from ...errors import PrimitivaError
 from ...options import BRUSH, KIND
 from ...progress import Steps
 from ..properties import option_values, with_options
+from ..stepping import Status
 from .adding import Adding, remodelling, working
 
 
@@ -53,6 +56,11 @@ class PRIMITIVA_OT_grow(Adding):
             origins, directions = (origins - matrix[:3, 3]) @ linear.T, directions @ linear.T
             brush["radius"] *= abs(np.linalg.det(linear)) ** (1 / 3)
         return {"origins": origins, "directions": directions, "kind": self.kind, **brush}
+
+    def _refuse(self, error: PrimitivaError) -> Status:
+        """In the window a miss is no reason for a pop-up."""
+        self.report({"WARNING" if self.options.is_invoke and not bpy.app.background else "ERROR"}, str(error))
+        return {"CANCELLED"}
 
     def show(self, context: Context, source: Object, made: Object) -> None:
         for obj in context.selected_objects:

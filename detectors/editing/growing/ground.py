@@ -32,6 +32,9 @@ class Ground(Protocol):
     def around(self, element: int, place: Floats, radius: float, fewest: int) -> Ints:
         """The elements within the radius of a place on this one, or the `fewest` nearest if those are more."""
 
+    def about(self, seeds: Ints) -> "Ground":
+        """The same, but that nowhere is less noise expected than at the seeds."""
+
     def sample(self, elements: Ints, most: int) -> Sample: ...
 
     def spread(self, shape: Shape, band: float, seeds: Ints, most: int, is_open: Flags) -> Ints:

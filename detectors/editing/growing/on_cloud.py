@@ -1,6 +1,7 @@
 """Picking and growing on a point cloud, over the detector's cells."""
 
 import math
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from ..solving import Fit
 from ..source import Source
 from .ground import along_ray, distances_from, nearest
 
-_THIN = 0.1  # of a cell's reach: a rougher cell holds strays, unless it is as dense as the surfaces are
+_THIN = 0.03  # of a cell's reach: a rougher cell holds strays, unless it is as dense as the surfaces are
 _HIT_SPACINGS, _HIT_GAPS = 1.4, 0.55  # a ray through a surface nearly always passes this close to one of its points
 _TAKEN = 0
 _MOST_FLOODS = 8
@@ -51,7 +52,8 @@ class CloudGround:
         is_inside = distances_from(cloud.points, cloud.centers[cells]) <= cloud.reach[cells]
         is_thin, is_known = cloud.roughness < _THIN * cloud.reach, self.owners != FREE
         is_dense = cloud.spacing < 2 * np.quantile(cloud.spacing[cells[is_known] if is_known.any() else cells], 0.9)
-        self._on_surface = is_known | (is_inside & (is_thin | is_dense)[cells])
+        is_unknown = 2 * np.bincount(cells, is_known) < np.diff(cloud.start)
+        self._on_surface = is_known | (is_inside & (is_unknown & (is_thin | is_dense))[cells])
         self._hit_radii = np.maximum(_HIT_SPACINGS * cloud.spacing, _HIT_GAPS * cloud.gap)
 
     def hit(self, origin: Floats, direction: Floats) -> tuple[int, Floats] | None:
@@ -75,6 +77,11 @@ class CloudGround:
         reach = max(radius, math.sqrt(fewest) * cloud.spacing[cloud.cell_of[element]])
         near = self._in_cell.joined(np.flatnonzero(distances_from(cloud.centers, place) < reach + cloud.reach))
         return nearest(near, distances_from(cloud.points[near], place), radius, fewest)
+
+    def about(self, seeds: Ints) -> "CloudGround":
+        cloud, rougher = self._cloud, copy(self)
+        rougher._cloud = cloud._replace(noise=np.maximum(cloud.noise, np.median(cloud.noise[cloud.cell_of[seeds]])))
+        return rougher
 
     def sample(self, elements: Ints, most: int) -> Sample:
         return draw(self._cloud, elements, most)

@@ -73,6 +73,9 @@ class MeshGround:
         distances = distances_from(mesh.centers[faces], place) * (faces != element)
         return nearest(faces, distances, radius, fewest)
 
+    def about(self, seeds: Ints) -> "MeshGround":  # noqa: ARG002
+        return self
+
     def sample(self, elements: Ints, most: int) -> Sample:
         return thinned(sample_of(self._mesh, elements[:: len(elements) // (2 * most) + 1]), most)
 
