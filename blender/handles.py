@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from . import records, roster
 from .drivers import driver_of, source_of
-from .inputs import input_path, our_modifier, read_inputs, set_inputs
+from .inputs import input_path, our_modifier, read_input, read_inputs, set_inputs
 
 _X, _Y, _Z, _MIDDLE = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1)), Vector()
 
@@ -33,7 +33,7 @@ def handles_of(obj: Object) -> list[Handle]:
 
 
 def value_of(obj: Object, name: str) -> float:
-    return read_inputs(our_modifier(obj))[name]
+    return read_input(our_modifier(obj), name)
 
 
 def set_value(obj: Object, name: str, value: float) -> None:

@@ -28,6 +28,14 @@ def read_inputs(modifier: NodesModifier) -> dict[str, Any]:
     return {name: holder.path_resolve(path) for name, (holder, path) in _places(modifier).items()}
 
 
+def read_input(modifier: NodesModifier, name: str) -> Any:
+    """Several times as quick as reading all. None if there is no such input."""
+    if socket := modifier.node_group.interface.items_tree.get(name):
+        holder, path = _place(modifier, socket)
+        return holder.path_resolve(path)
+    return None
+
+
 def set_inputs(modifier: NodesModifier, values: Mapping[str, Any]) -> None:
     """Change inputs, such as `{"Radius": 0.04}`, and have Blender evaluate the object again.
 
@@ -63,11 +71,13 @@ def draw_input(layout: UILayout, modifier: NodesModifier, name: str) -> None:
 
 
 def _places(modifier: Any) -> dict[str, tuple[Any, str]]:
-    """For each input, the struct that holds it and its path from there."""
     items = modifier.node_group.interface.items_tree
     sockets = [item for item in items if item.item_type == "SOCKET" and item.in_out == "INPUT"]
-    identifiers = {one.name: one.identifier for one in sockets if one.socket_type != "NodeSocketGeometry"}
+    return {one.name: _place(modifier, one) for one in sockets if one.socket_type != "NodeSocketGeometry"}
+
+
+def _place(modifier: Any, socket: Any) -> tuple[Any, str]:
+    """The struct that holds an input, and its path from there."""
     if _ARE_CUSTOM_PROPERTIES:
-        return {name: (modifier, f'["{identifier}"]') for name, identifier in identifiers.items()}
-    inputs = modifier.properties.inputs
-    return {name: (getattr(inputs, identifier), "value") for name, identifier in identifiers.items()}
+        return modifier, f'["{socket.identifier}"]'
+    return getattr(modifier.properties.inputs, socket.identifier), "value"

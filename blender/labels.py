@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..detectors.detail.levels import level
 from ..detectors.model import MergeTree, Model, Primitive
 from ..formats.capture import Capture
-from ..progress import Steps
+from ..progress import Steps, finished
 from . import arrays, palette, records
 from .capture import keeps_topology
 from .dots import LABEL, add_dots
@@ -32,9 +32,9 @@ def can_hold_labels(source: Object) -> bool:
     return data.users - data.use_fake_user == 1 and keeps_topology(source)
 
 
-def label_source(source: Object, model: Model, capture: Capture) -> None:
+def labelling_source(source: Object, model: Model, capture: Capture) -> Steps[None]:
     polygons = capture.polygons
-    _label(source.data, model, lambda labels: labels if polygons is None else _by_polygon(labels, polygons))
+    return _labelling(source.data, model, lambda labels: labels if polygons is None else _by_polygon(labels, polygons))
 
 
 def relabelling(root: Object, model: Model) -> Steps[None]:
@@ -45,12 +45,11 @@ def relabelling(root: Object, model: Model) -> Steps[None]:
     data = labelled.data
     if _domain(data) == "FACE":
         if len(polygons := arrays.triangle_polygons(data)) == len(model.labels):
-            _label(data, model, lambda labels: _by_polygon(labels, polygons))
+            yield from _labelling(data, model, lambda labels: _by_polygon(labels, polygons))
     elif len(points := arrays.positions(data)) == len(model.labels):
-        _label(data, model, lambda labels: labels)
-        yield None
+        yield from _labelling(data, model, lambda labels: labels)
         if copy and copy != labelled and len(rows := thinned_rows(points, MOST_DOTS)) == len(copy.data.vertices):
-            _label(copy.data, model, lambda labels: labels[rows])
+            yield from _labelling(copy.data, model, lambda labels: labels[rows])
 
 
 def stored_ids(root: Object) -> NDArray[np.int32] | None:
@@ -79,7 +78,7 @@ def storing_ids(root: Object, ids: NDArray[np.int32], capture: Capture) -> Steps
             arrays.write_attribute(data, LABEL, "INT", "POINT", own)
             data.update_tag()
         else:
-            _paint(data, np.append(np.arange(own.max() + 1, dtype=np.int32), np.int32(-1)), own)
+            finished(_painting(data, np.append(np.arange(own.max() + 1, dtype=np.int32), np.int32(-1)), own))
         yield None
 
 
@@ -92,7 +91,7 @@ def tree_of(model: Model) -> MergeTree | None:
 def repaint(data: Mesh | PointCloud, primitives: list[Primitive], places: NDArray[np.int32]) -> None:
     """Label and colour for another level, where `places` gives each leaf's place among the primitives."""
     if LEAF in data.attributes:
-        _paint(data, _ids(primitives)[places], arrays.read_attribute(data, LEAF))
+        finished(_painting(data, _ids(primitives)[places], arrays.read_attribute(data, LEAF)))
 
 
 def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Object:
@@ -106,7 +105,7 @@ def new_copy(model: Model, capture: Capture, root: Object, thinned: bool) -> Obj
     else:
         arrays.Polygons.of_triangles(np.nan_to_num(capture.points - origin_of(root)), capture.faces).fill(mesh)
         mesh.shade_flat()
-        _label(mesh, model, lambda labels: labels)
+        finished(_labelling(mesh, model, lambda labels: labels))
     return obj
 
 
@@ -135,16 +134,18 @@ def _by_polygon(labels: NDArray[np.int32], polygons: NDArray[np.int32]) -> NDArr
     return by_polygon
 
 
-def _label(data: Mesh | PointCloud, model: Model, own: Callable[[NDArray[np.int32]], NDArray[np.int32]]) -> None:
+def _labelling(
+    data: Mesh | PointCloud, model: Model, own: Callable[[NDArray[np.int32]], NDArray[np.int32]]
+) -> Steps[None]:
     """`own` takes labels of the input to those of the data's points or faces."""
     if tree := tree_of(model):
         leaves, (primitives, places) = own(tree.labels), level(tree, len(model.primitives))
         arrays.write_attribute(data, LEAF, "INT", _domain(data), leaves)
-        _paint(data, _ids(primitives)[places], leaves)
+        yield from _painting(data, _ids(primitives)[places], leaves)
     else:
         if LEAF in data.attributes:
             data.attributes.remove(data.attributes[LEAF])
-        _paint(data, _ids(model.primitives), own(model.labels))
+        yield from _painting(data, _ids(model.primitives), own(model.labels))
 
 
 def _domain(data: Mesh | PointCloud) -> str:
@@ -156,23 +157,25 @@ def _ids(primitives: list[Primitive]) -> NDArray[np.int32]:
     return np.array([*(primitive.id for primitive in primitives), -1], np.int32)
 
 
-def _paint(data: Mesh | PointCloud, ids: NDArray[np.int32], labels: NDArray[np.int32]) -> None:
+def _painting(data: Mesh | PointCloud, ids: NDArray[np.int32], labels: NDArray[np.int32]) -> Steps[None]:
     has_faces = _domain(data) == "FACE"
     arrays.write_attribute(data, LABEL, "INT", _domain(data), ids.take(labels))
     if has_faces:  # the viewport shows no colours that are stored on faces
         labels = np.repeat(labels, arrays.Polygons.of_mesh(data).sizes)
     colors = _RGBA[palette.color_index(ids)].take(labels, axis=0)
+    yield None  # Blender converts colours one by one, which is the longest step of an update
     arrays.write_attribute(data, COLOR, "BYTE_COLOR", "CORNER" if has_faces else "POINT", colors)
     if isinstance(data, Mesh):
         data.color_attributes.active_color_name = COLOR
     data.update_tag()
+    yield None
 
 
 def _fill_with_cloud(obj: Object, model: Model, capture: Capture, origin: NDArray[np.float64], most: int) -> None:
     rows = thinned_rows(capture.points, most)
     points = capture.points.take(rows, axis=0) - origin
     arrays.Polygons.of_triangles(points).fill(obj.data)
-    _label(obj.data, model, lambda labels: labels[rows])
+    finished(_labelling(obj.data, model, lambda labels: labels[rows]))
     spacing = model.spacing * max(1.0, len(capture.points) / max(most, 1)) ** 0.5
     add_dots(obj, max(_DOT_SPACINGS * spacing, _SMALLEST_DOT * _size(points)))
 

@@ -41,7 +41,7 @@ def _taking_over(root: Object, model: Model, capture: Capture, live_relations: b
     records.update(root, copy=copy, labelled=labelled or copy, is_static=not live_relations)
     yield None
     if labelled:
-        labels.label_source(labelled, model, capture)
+        yield from labels.labelling_source(labelled, model, capture)
 
 
 def _succeed(old: Object | None, new: Object | None, name: str) -> None:

@@ -64,7 +64,7 @@ def building_result(
         wiring.wire(root)
         yield None
         if capture and labelled:
-            labels.label_source(labelled, model, capture)
+            finished(labels.labelling_source(labelled, model, capture))
     if earlier:
         _retire(earlier)
     elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays

@@ -4,7 +4,8 @@ import math
 
 from bpy.types import Object
 
-from .inputs import our_modifier, read_inputs
+from . import records
+from .inputs import our_modifier, read_input, read_inputs
 
 # Those that can be locked, by their keys in the result format.
 SIZES = {
@@ -12,6 +13,11 @@ SIZES = {
     "cylinder": ("radius",),
     "cone": ("half_angle",),
     "torus": ("major_radius", "minor_radius"),
+}
+_RADII = {
+    "cone": ("Radius Bottom", "Radius Top"),
+    "torus": ("Minor Radius",),
+    "ellipsoid": ("Radius X", "Radius Y", "Radius Z"),
 }
 
 
@@ -30,7 +36,7 @@ def size_of(obj: Object, size: str) -> float:
 def main_size(obj: Object) -> float:
     """A plane's longer side, or the largest diameter; of a torus, that of its tube."""
     if modifier := our_modifier(obj):
-        radii = [value for name, value in read_inputs(modifier).items() if "Radius" in name and "Major" not in name]
-        return 2 * max(radii, default=0.0) * abs(obj.scale.x)
+        names = _RADII.get(records.fit(obj)["kind"], ("Radius",))
+        return 2 * max(read_input(modifier, name) or 0.0 for name in names) * abs(obj.scale.x)
     low, high = obj.bound_box[0], obj.bound_box[6]
     return max((high[axis] - low[axis]) * abs(obj.scale[axis]) for axis in range(2))

@@ -133,6 +133,8 @@ def _can_stay(obj: Object, primitive: Primitive, root: Object, grouped: set[int]
 def _restate(obj: Object, primitive: Primitive) -> None:
     """Only what is known about it changes, such as its support."""
     fitted = fitted_primitive(obj)
+    if fitted.id != primitive.id:  # a duplicate, which from now on nothing else would tell from a detected one
+        records.update(obj, is_locked=True)
     if (restated := replace(primitive, **shape_of(fitted))) != fitted:
         remember(obj, restated)
 

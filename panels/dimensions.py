@@ -32,7 +32,7 @@ def draw_dimensions(layout: UILayout, context: Context, obj: Object, objects: li
             field.label(text=f"{name}  {_angle_text(size_of(obj, sizes[name]))}", translate=False)
         if size := sizes.get(name):
             entry = next((one for one in entries if one["kind"] == size), {"status": "measured", "locked": False})
-            is_edited = not math.isclose(size_of(obj, size), fit[size], rel_tol=1e-4)
+            is_edited = not math.isclose(size_of(obj, size), fit[size], rel_tol=1e-6 if name in inputs else 1e-4)
             _draw_lock(side, entry | {"kind": size} | ({"status": "edited"} if is_edited else {}))
         else:
             side.label(text="")

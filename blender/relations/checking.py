@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...detectors.model import Primitive
+from ..units import as_typed
 
 Measure = Callable[[Primitive, Primitive], float]
 
@@ -41,9 +42,10 @@ def remeasured(dimension: dict[str, Any], fitted: list[Primitive], edited: list[
     """A dimension that an edit has changed has the new value, and counts as snapped to it."""
     kind, members = dimension["kind"], dimension["members"]
     before, after = (_value(kind, each[members[0]], each[members[-1]]) for each in (fitted, edited))
-    if before is None or after is None or math.isclose(before, after, rel_tol=_ANGLE):
+    slack = _ANGLE if len(members) > 1 else 0.0  # a size that was not edited reads back to the last digit
+    if before is None or after is None or math.isclose(before, after, rel_tol=slack):
         return dimension
-    return dimension | {"value": after, "status": "snapped", "standard_error": 0.0}
+    return dimension | {"value": as_typed(after), "status": "snapped", "standard_error": 0.0}
 
 
 def _value(kind: str, a: Primitive, b: Primitive) -> float | None:

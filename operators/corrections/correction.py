@@ -63,12 +63,27 @@ class Correction(SteppedOperator):
             raise PrimitivaError("What has been converted to a mesh is no longer a primitive")
         corrected = yield from self.corrected(model, ids, root, live)
         result = yield from updating_result(*objects_of(uid), corrected)
-        made = [obj for number, obj in result.items() if number in ids or number not in by_object.values()]
-        for obj in made if self.locks else ():
-            records.update(obj, is_locked=True)
-        self.report({"INFO"}, _outcome(model, corrected, result))
-        for warning in (one for one in corrected.warnings if one not in model.warnings):
+        known = set(by_object.values())
+        for number, obj in result.items():
+            if self.locks and (number in ids or number not in known):
+                records.update(obj, is_locked=True)
+            if number not in known and obj.visible_get():
+                obj.select_set(True)
+        self._tell(model, corrected, result)
+
+    def _tell(self, before: "Model", after: "Model", objects: dict[int, Object]) -> None:
+        known = {one.id: (one.parameters, one.extent) for one in before.primitives}
+        changed = [one for one in after.primitives if known.get(one.id) != (one.parameters, one.extent)]
+        parts = [f"Updated {_named([objects[one.id] for one in changed])}"] if changed else []
+        parts += [f"Removed {len(gone)}"] if (gone := known.keys() - objects.keys()) else []
+        self.report({"INFO"}, "; ".join(parts) or "No primitive needed to change")
+        for warning in (one for one in after.warnings if one not in before.warnings):
             self.report({"WARNING"}, warning)
+        errors = {one.id: one.rms_error for one in before.primitives}
+        if off := [
+            objects[one.id] for one in changed if one.rms_error > max(after.tolerance, 2 * errors.get(one.id, 0.0))
+        ]:
+            self.report({"WARNING"}, f"Further from the points than the tolerance: {_named(off)}")
 
 
 class FittingCorrection(Correction):
@@ -112,10 +127,5 @@ def requiring_unchanged(uid: str, model: "Model") -> Steps[None]:
         raise PrimitivaError(f"{root.name} was changed while Primitiva worked on it; run this again")
 
 
-def _outcome(before: "Model", after: "Model", objects: dict[int, Object]) -> str:
-    known = {one.id: (one.parameters, one.extent) for one in before.primitives}
-    changed = [objects[one.id].name for one in after.primitives if known.get(one.id) != (one.parameters, one.extent)]
-    names = ", ".join(changed) if len(changed) < 4 else f"{len(changed)} primitives"
-    gone = len(known.keys() - objects.keys())
-    parts = [f"Updated {names}"] * bool(changed) + [f"Removed {gone}"] * bool(gone)
-    return "; ".join(parts) or "No primitive needed to change"
+def _named(objects: list[Object]) -> str:
+    return ", ".join(obj.name for obj in objects) if len(objects) < 4 else f"{len(objects)} primitives"

@@ -142,6 +142,7 @@ class PRIMITIVA_OT_unrelate(InstantOperator):
         left = (without(one, {place}) if one is own[self.index] else one for one in relations)
         roster.amend(root, objects, "relations", [one for one in left if one])
         records.update(root, has_own_relations=True)
+        records.update(obj, is_locked=True)  # or a rerun would find the relation again
         wire(root)
 
 
@@ -162,7 +163,7 @@ def _with_typed_sizes(model: "Model", root: Object) -> "Model":
     for place, one in enumerate(model.primitives):
         for name in SIZES.get(one.kind, ()):
             value = one.parameters[name]
-            if not math.isclose(value, fits.get(one.id, {}).get(name, value), rel_tol=1e-5):
+            if value != fits.get(one.id, {}).get(name, value):
                 dimensions = with_lock(dimensions, name, [place], as_typed(value))
     return replace(model, dimensions=dimensions)
 

@@ -26,6 +26,13 @@ def edit(capture: Capture, model: Model, name: str, calls: list[dict[str, Any]],
     for number, arguments in enumerate(calls):
         progress(number / len(calls), "Fitting")
         edited = getattr(editing, name)(edited, capture, **arguments)
+    changed = structure.changed_ids(model, edited)
+    places = {place for place, one in enumerate(edited.primitives) if one.id in changed}
+    dimensions = [one for one in edited.dimensions if one["locked"] or places.isdisjoint(one["members"])]
+    edited = replace(edited, dimensions=dimensions)
+    locked = places & {member for one in dimensions for member in one["members"]}
+    if locked and name != "refit":  # which alone heeds locks
+        edited = editing.refit(edited, capture, [edited.primitives[place].id for place in sorted(locked)])
     return _restructured(edited, model, capture, progress)
 
 

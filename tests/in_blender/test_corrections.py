@@ -96,6 +96,15 @@ def test_refit_takes_back_edits_but_for_locked_dimensions(scan):
     assert [first.location.y, second.location.y] == pytest.approx([0, 0], abs=0.01)
 
 
+def test_a_typed_size_is_locked_however_near_the_measured_one(scan):
+    choose(*found(1))
+    ops.lock_dimension(dimension="radius")
+    typed = round(read(*found(1)).parameters["radius"] + 2e-6, 6)
+    set_inputs(our_modifier(*found(1)), {"Radius": typed})
+    ops.retype(kind="cylinder")
+    assert read(*found(1)).parameters["radius"] == typed
+
+
 def test_an_added_relation_holds_moves_nothing_else_and_can_be_removed(scan):
     first, second, sphere = found(1, 2, 3)
     before = read(sphere)
@@ -153,6 +162,16 @@ def test_a_rerun_keeps_objects_edits_locks_and_deletions(scan):
     assert value_of(first, "Length") == pytest.approx(2, abs=0.05)
     assert "sphere" in kinds()
     assert bpy.context.scene.primitiva_detail.count == records.value(root(), "leaves") == 4
+
+
+def test_a_duplicate_outlasts_corrections_and_reruns(scan):
+    cylinder, sphere = found(1, 3)
+    choose(cylinder)
+    bpy.ops.object.duplicate()
+    choose(sphere)
+    ops.refit()
+    ops.detect()
+    assert kinds().count("cylinder") == 3
 
 
 def test_edits_follow_a_scan_that_was_moved(scan):
