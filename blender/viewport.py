@@ -1,6 +1,7 @@
 """Setting up 3D views so that a result can be seen."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from bpy.types import Object, Screen, SpaceView3D
 
@@ -36,7 +37,8 @@ def show_materials(root: Object, screens: Iterable[Screen]) -> None:
 
 def light_flatly(screens: Iterable[Screen], is_flat: bool) -> None:
     """Shading would keep dots from the colours of a legend. Only a screen that was changed is changed back."""
-    before, after = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")
+    lights: Any = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")
+    before, after = lights
     for screen in (screen for screen in screens if bool(screen.get(_FLATTENED)) != is_flat):
         changed = [view.shading for view in views([screen]) if view.shading.light == before]
         for shading in changed:

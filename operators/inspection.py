@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Depsgraph, Object, PropertyGroup, Scene
 from bpy_extras.io_utils import ExportHelper
 
-from ..blender import records, viewport
+from ..blender import viewport
 from ..blender.inputs import our_modifier
 from ..blender.inspection import state
 from ..blender.units import as_typed, scene_units

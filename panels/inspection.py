@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from bpy.types import Context, Object, UILayout
 
 from ..blender import records
+from ..blender.choosing import chosen
 from ..blender.inputs import our_modifier
 from ..blender.inspection.state import shown_by
 from ..blender.units import length_text, measured_text
@@ -16,6 +17,8 @@ from .sidebar import SidebarPanel, fact, paragraph
 
 if TYPE_CHECKING:
     from ..detectors.model import Primitive
+
+_MOST_CHOSEN = 20  # primitives, which are read anew for each redraw
 
 
 class PRIMITIVA_PT_inspect(SidebarPanel):
@@ -47,28 +50,22 @@ def _draw_view(layout: UILayout, context: Context, root: Object | None) -> None:
 
 
 def _draw_selected(layout: UILayout, context: Context, root: Object) -> None:
-    selected = [obj for obj in context.view_layer.objects.selected if records.root_of(obj) == root]
-    chosen = [obj for obj in selected if records.is_current(obj, "primitive") or records.is_whole(obj)]
-    if len(chosen) not in (1, 2):
+    objects = chosen(root, context.view_layer)
+    if not 0 < len(objects) <= _MOST_CHOSEN:
         paragraph(layout, context, "Select a primitive for its error, or two to measure between them", "INFO")
         return
-    box = layout.box().column(align=True)
-    box.label(text=" and ".join(obj.name for obj in chosen), translate=False)
-    if whole := next(filter(records.is_whole, chosen), None):
-        if len(chosen) > 1:
-            paragraph(box, context, f"Choose one of the primitives of {whole.name}, in the list", "INFO")
-            return
-        chosen = [child for child in whole.children if records.is_current(child, "primitive")]
     from ..blender.inspection.current import current_primitives
 
-    primitives = current_primitives(root, chosen)
-    if unread := next((obj for obj in chosen if obj not in primitives), None):
+    primitives, box = current_primitives(root, objects), layout.box().column(align=True)
+    title = f"{len(objects)} primitives" if len(objects) > 2 else " and ".join(obj.name for obj in objects)
+    box.label(text=title, translate=False)
+    if unread := next((obj for obj in objects if obj not in primitives), None):
         reason = "is in Edit Mode" if unread.mode == "EDIT" else "no longer has the shape of its kind"
         paragraph(box, context, f"{unread.name} {reason}", "ERROR")
-    elif whole or len(chosen) == 1:
-        _draw_error(box, context, root, [*primitives.values()])
-    else:
+    elif len(objects) == 2:
         _draw_between(box, context, root, primitives)
+    else:
+        _draw_error(box, context, root, [*primitives.values()])
 
 
 def _draw_error(layout: UILayout, context: Context, root: Object, primitives: "list[Primitive]") -> None:

@@ -10,7 +10,7 @@ from ..blender.units import unit_for
 from ..operators.inspection import inspection_of
 
 _MARGIN, _WIDTH, _BAND, _PADDING, _TEXT, _FONT_SIZE = 16, 18, 18, 10, 92, 11  # pixels
-_BACKDROP = (0.08, 0.08, 0.08, 0.8)
+_BACKDROP = (0.08, 0.08, 0.08, 0.97)
 
 Color = tuple[float, ...]
 

@@ -63,8 +63,8 @@ PAIRS = [
     (FLOOR, make("cylinder", (0, 0, -3), X, hole=True), {"angle": 0, "axis_to_plane": 3, "wall_thickness": 2}),
     (FLOOR, make("sphere", (1, 1, 3), hole=False), {"center_to_plane": 3, "clearance": 2}),
     (FLOOR, make("cone", (0, 0, 5)), {"angle": math.pi / 2, "apex_to_plane": 3}),
-    (FLOOR, make("torus", (0, 0, 5)), {"angle": math.pi / 2, "center_to_plane": 5, "surface_to_surface": 4.75}),
-    (FLOOR, make("torus", (0, 0, 5), X), {"angle": 0, "center_to_plane": 5, "surface_to_surface": 3.75}),
+    (FLOOR, make("torus", (0, 0, 5)), {"angle": math.pi / 2, "center_to_plane": 5, "gap": 4.75}),
+    (FLOOR, make("torus", (0, 0, 5), X), {"angle": 0, "center_to_plane": 5, "gap": 3.75}),
     (FLOOR, make("ellipsoid", (0, 0, 5)), {"center_to_plane": 5}),
     (
         make("cylinder", hole=True),
@@ -86,8 +86,8 @@ PAIRS = [
         make("cylinder", (7, 4, 2), X, hole=False),
         {"angle": math.pi / 2, "axis_to_axis": 4, "clearance": 2},
     ),
-    (make("cylinder"), make("sphere", (3, 4, 7)), {"center_to_axis": 5, "surface_to_surface": 3}),
-    (make("sphere"), make("sphere", (0, 1.5, 0)), {"center_to_center": 1.5, "surface_to_surface": -0.5}),
+    (make("cylinder"), make("sphere", (3, 4, 7)), {"center_to_axis": 5, "gap": 3}),
+    (make("sphere"), make("sphere", (0, 1.5, 0)), {"center_to_center": 1.5, "gap": -0.5}),
     (make("torus"), make("torus", (3, 0, 4)), {"angle": 0, "axis_to_axis": 3, "center_to_center": 5}),
 ]
 

@@ -16,6 +16,7 @@ from .state import BRIGHT, DARK, DEVIATION, RAMP, SHADE, STEPS
 _COLORS = palette.from_hex("".join((*RAMP, DARK, BRIGHT)))
 _RGBA = np.array([[*palette.linear(color), 1.0] for color in _COLORS], np.float32)
 _DARK, _BRIGHT, _HIDDEN = len(RAMP), len(RAMP) + 1, -1
+_DOT_GROWTH = 2.0  # with no surface behind them, dots must close up or the far side shows through
 _WIRED = "primitiva_wired"  # apart from the object's record, which can be replaced or removed meanwhile
 
 
@@ -77,4 +78,4 @@ def _shaded_dots(graph: Graph, given: dict[str, Wire]) -> Wire:
         for shade, color in enumerate(_COLORS)
     }
     shade = graph.wire("GeometryNodeInputNamedAttribute", {"Name": SHADE}, data_type="INT")
-    return dots.colored(graph, given, shade, materials)
+    return dots.colored(graph, given | {"Radius": given["Radius"] * _DOT_GROWTH}, shade, materials)

@@ -134,5 +134,5 @@ def _passing(datum: Feature, other: Feature, apart: Measurement) -> Measurements
 def _name_of_room(*is_solid: bool | None) -> str:
     """By what each surface says of the room on that side of it."""
     if None in is_solid or len(set(is_solid)) > 1:
-        return "surface_to_surface"
+        return "gap"
     return "wall_thickness" if is_solid[0] else "clearance"
