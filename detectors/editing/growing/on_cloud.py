@@ -27,7 +27,6 @@ from ..solving import Fit
 from ..source import Source
 from .ground import along_ray, distances_from, nearest
 
-_THIN = 0.03  # of a cell's reach: a rougher cell holds strays, unless it is as dense as the surfaces are
 _HIT_SPACINGS, _HIT_GAPS = 1.4, 0.55  # a ray through a surface nearly always passes this close to one of its points
 _TAKEN = 0
 _MOST_FLOODS = 8
@@ -50,10 +49,10 @@ class CloudGround:
         self._rows_in_cell = Lists.by_label(cells_of(prepared, points), len(cloud.centers))
         cells = cloud.cell_of
         is_inside = distances_from(cloud.points, cloud.centers[cells]) <= cloud.reach[cells]
-        is_thin, is_known = cloud.roughness < _THIN * cloud.reach, self.owners != FREE
-        is_dense = cloud.spacing < 2 * np.quantile(cloud.spacing[cells[is_known] if is_known.any() else cells], 0.9)
+        is_known = self.owners != FREE
+        is_dense = cloud.spacing < 2 * np.quantile(cloud.spacing[cells[is_known] if is_known.any() else cells], 0.95)
         is_unknown = 2 * np.bincount(cells, is_known) < np.diff(cloud.start)
-        self._on_surface = is_known | (is_inside & (is_unknown & (is_thin | is_dense))[cells])
+        self._on_surface = is_known | (is_inside & (is_dense & is_unknown)[cells])  # strays are sparse
         self._hit_radii = np.maximum(_HIT_SPACINGS * cloud.spacing, _HIT_GAPS * cloud.gap)
 
     def hit(self, origin: Floats, direction: Floats) -> tuple[int, Floats] | None:

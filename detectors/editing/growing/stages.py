@@ -79,7 +79,7 @@ class Stages:
         return (self._sums(residuals(shape, self._probes)) < 1.5 * self._misfits) & (self._sizes < size)
 
     def _sums(self, values: Floats) -> Floats:
-        return np.bincount(self._probed, np.hypot(values, 0.5), len(self._sizes))
+        return np.bincount(self._probed, np.hypot(values, 0.5), len(self._sizes)).astype(float)
 
 
 def _improved(shape: Shape, sample: Sample, kind: int | None, warp: float) -> Fit:
