@@ -16,7 +16,7 @@ from ..detectors.detail.levels import level
 from ..detectors.model import MergeTree, Model, Primitive
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
-from ..progress import Steps, finished
+from ..progress import Steps, finished, to_the_end
 from . import labels, records, roster, snapshots
 from .arrays import require_stored
 from .groups import hierarchy, reading
@@ -63,19 +63,24 @@ def building_result(
         yield None
         wiring.wire(root)
         yield None
-        if capture and labelled:
-            finished(labels.labelling_source(labelled, model, capture))
-    if earlier:
-        _retire(earlier)
-    elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays
-        hide([*primitive_objects(owner), *roster.group_objects(owner)])
-    records.update(root, source=source, copy=copy, labelled=labelled or copy)
-    # Only now are the earlier result's names free.
     names = {collection: f"{name} Primitives", root: f"{name} Primitives", copy: f"{name} Labelled"}
     names |= dict(zip(groups, map(hierarchy.object_name, roster.groups(root, objects)), strict=True))
-    _rename(names | dict(zip(objects, map(object_name, model.primitives), strict=True)))
-    wiring.rename(root)
-    snapshots.refresh(objects, bpy.context.evaluated_depsgraph_get())
+    names |= dict(zip(objects, map(object_name, model.primitives), strict=True))
+
+    def taking_over() -> Steps[None]:
+        if capture and labelled:
+            yield from labels.labelling_source(labelled, model, capture)
+        if earlier:
+            _retire(earlier)
+        elif owner := records.root_of(source):  # the source is the coloured copy of a result, which therefore stays
+            hide([*primitive_objects(owner), *roster.group_objects(owner)])
+        records.update(root, source=source, copy=copy, labelled=labelled or copy)
+        yield None
+        _rename(names)  # only now are the earlier result's names free
+        wiring.rename(root)
+        yield from snapshots.refreshing(objects)
+
+    yield from to_the_end(taking_over())
     return root
 
 

@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 
+from ..progress import Steps
 from . import records
 from .arrays import Polygons
 from .inputs import our_modifier
+
+_MESHES_IN_A_STEP = 25
 
 
 def refresh(objects: Iterable[Object], depsgraph: Depsgraph) -> None:
@@ -27,6 +32,17 @@ def refresh(objects: Iterable[Object], depsgraph: Depsgraph) -> None:
             if not _is_alike(shape, stored, slack):  # a copy or a linked duplicate has inputs of its own
                 obj.data = mesh.copy()
                 shape.fill(obj.data)
+
+
+def refreshing(objects: list[Object]) -> Steps[None]:
+    """Objects that share a mesh are judged together."""
+    users = defaultdict(list)
+    for obj in objects:
+        users[obj.data].append(obj)
+    families = list(users.values())
+    for start in range(0, len(families), _MESHES_IN_A_STEP):
+        yield None
+        refresh(chain(*families[start : start + _MESHES_IN_A_STEP]), bpy.context.evaluated_depsgraph_get())
 
 
 def _is_alike(shape: Polygons, stored: Polygons, slack: float) -> bool:

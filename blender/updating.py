@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-import bpy
 from bpy.types import Object
 
 from ..detectors.assemblies.groups import Group
@@ -16,8 +15,6 @@ from .poses import motion, reparent
 from .primitives import fitted_primitive, is_distorted, read_primitive, remember, reshape, shape_of
 from .relations import anchors, wiring
 from .results import describe, reading_result
-
-_SNAPSHOTS = 25  # in one step
 
 
 def update_result(root: Object, model: Model) -> dict[int, Object]:
@@ -86,9 +83,7 @@ def settling(root: Object, fresh: list[Object]) -> Steps[None]:
     """What follows any change of a result's objects: their constraints, and the meshes of those that are new."""
     wiring.wire(root)
     wiring.rename(root)
-    for start in range(0, len(fresh), _SNAPSHOTS):
-        yield None
-        snapshots.refresh(fresh[start : start + _SNAPSHOTS], bpy.context.evaluated_depsgraph_get())
+    yield from snapshots.refreshing(fresh)
     yield None
 
 

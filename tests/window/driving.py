@@ -10,6 +10,8 @@ from pathlib import Path
 
 import bpy
 
+DETECT_BELOW_TOP = 52  # pixels of the sidebar
+
 
 def window():
     return bpy.context.window_manager.windows[0]
@@ -32,11 +34,15 @@ def in_sidebar(across, below_top):
     return sidebar.x + round(across * sidebar.width), sidebar.y + sidebar.height - below
 
 
-def press(key, at=None, **modifiers):
+def press(key, at=None, pause=0.1, **modifiers):
     x, y = at or (view().x + view().width // 2, view().y + view().height // 2)
     for kind, value in (("MOUSEMOVE", "NOTHING"), (key, "PRESS"), (key, "RELEASE")):
         window().event_simulate(kind, value, x=x, y=y, **modifiers)
-        yield 0.1
+        yield pause
+
+
+def click_detect():
+    yield from press("LEFTMOUSE", in_sidebar(0.5, DETECT_BELOW_TOP))
 
 
 def drag(places):

@@ -22,13 +22,14 @@ def main():
     parser.add_argument("--blender", default="blender", help="the program")
     parser.add_argument("--scan", type=Path, default=EXAMPLE, help="a PLY point cloud with a cylinder in it")
     parser.add_argument("--screenshots", type=Path, help="a folder for pictures of the window")
+    parser.add_argument("--large", type=Path, help="a PLY cloud of millions of points, to time the pauses on")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        check(given.blender, given.zip.resolve(), given.scan.resolve(), given.screenshots, Path(folder))
+        check(given.blender, given.zip.resolve(), given.scan.resolve(), given.large, given.screenshots, Path(folder))
     print("All checks passed")
 
 
-def check(program, archive, scan, screenshots, folder):
+def check(program, archive, scan, large, screenshots, folder):
     def blender(*arguments, profile="with", status=0):
         (folder / profile).mkdir(exist_ok=True)
         variables = os.environ | {"BLENDER_USER_RESOURCES": str(folder / profile)}
@@ -40,6 +41,10 @@ def check(program, archive, scan, screenshots, folder):
     blender(*BACKGROUND, "--python", HERE / "prepare_profile.py")
     blender(*WINDOW, "--python", HERE / "in_window.py", "--", scan, saved, passed, screenshots or "")
     assert passed.exists(), "The checks in the window failed"
+    if large:
+        passed.unlink()
+        blender(*WINDOW, "--python", HERE / "large_scan.py", "--", large.resolve(), folder / "large.blend", passed)
+        assert passed.exists(), "The checks on the large scan failed"
     blender(*BACKGROUND, saved, "--python", HERE / "without_extension.py", profile="without")
     blender(*BACKGROUND, "--python", HERE / "in_background.py", "--", scan)
     blender("--command", "primitiva", "detect", scan, "-o", result, "-o", folder / "written.blend")
