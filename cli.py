@@ -5,19 +5,21 @@ import sys
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from . import api, terminal
 from .blender import suffixes as blender_suffixes
 from .blender.files import one_scratch_blender
-from .commands import solid
+from .commands import assets, levels, solid
+from .commands.lod import lod
 from .commands.writing import write
 from .comparison import compare
 from .errors import PrimitivaError
 from .formats.presets import load_preset
 from .options import BY_COMMAND, COMMON, Option
-from .summary import comparison_summary, detection_summary, solid_summary
+from .summary import comparison_summary, detection_summary, lod_summary, solid_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -41,6 +43,14 @@ COMMANDS = {
         solid_summary,
         solid.WRITES,
         solid.THROUGH_BLENDER,
+    ),
+    "lod": Command(
+        "Make levels of detail of a mesh, one object for each",
+        lod,
+        lod_summary,
+        levels.WRITES,
+        levels.THROUGH_BLENDER,
+        read=partial(assets.read_asset, skin=True),
     ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",
@@ -81,6 +91,7 @@ def _run(command: Command, arguments: argparse.Namespace) -> None:
     inputs, common = ([source, preset.path], preset.common | options) if preset else ([source], options)
     for output in outputs:
         api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
+        assets.target_for(output, options.get("target"))
     with terminal.progress_bar(arguments.quiet) as progress, one_scratch_blender():
         progress(0, f"Reading {source.name}")
         capture = command.read(source, units=common.get("units"), up=common.get("up"))

@@ -1,7 +1,8 @@
 """Atomic writing: a reader sees the old file or the whole new one."""
 
+import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,19 +10,23 @@ from .errors import PrimitivaError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, inputs: Sequence[str] = ()) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if the block succeeds.
 
     Files that it refers to, such as materials and textures, may be written beside it, and move with it.
+    None of them may replace one of the `inputs`.
     """
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".primitiva-") as folder:
             scratch = Path(folder, path.name)
             yield scratch
-            for companion in [file for file in Path(folder).rglob("*") if file != scratch and file.is_file()]:
-                place = path.parent / companion.relative_to(folder)
+            companions = [file for file in Path(folder).rglob("*") if file != scratch and file.is_file()]
+            places = {file: path.parent / file.relative_to(folder) for file in (*companions, scratch)}
+            for place in filter(Path.exists, places.values()):
+                if any(place.samefile(source) for source in filter(os.path.exists, inputs)):
+                    raise PrimitivaError(f"Cannot write {place}: it is the input, which is never overwritten")
+            for file, place in places.items():
                 place.parent.mkdir(exist_ok=True)
-                companion.replace(place)
-            scratch.replace(path)
+                file.replace(place)
     except OSError as error:
         raise PrimitivaError(f"Cannot write {path}: {error.strerror}") from error

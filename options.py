@@ -279,7 +279,12 @@ COMPARE = (
     *(option for option in DETECT if option.name != "method"),
 )
 
-BY_COMMAND = {"detect": DETECT, "solid": (*SOLID, *REGULARIZE, SECTION), "compare": COMPARE}  # each also takes COMMON
+BY_COMMAND = {
+    "detect": DETECT,
+    "solid": (*SOLID, *REGULARIZE, SECTION),
+    "lod": (*LOD, TARGET),
+    "compare": COMPARE,
+}  # each also takes COMMON
 
 
 def resolve(declared: Iterable[Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import bpy
 
 from .blender.inspection.state import SCANS
 from .operators import redo
+from .operators.asset_export import PRIMITIVA_OT_export_asset
 from .operators.corrections import edits, instant, relating, tidying
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
@@ -21,6 +22,7 @@ from .operators.fitting.growing import PRIMITIVA_OT_grow, PrimitivaRay
 from .operators.fitting.selection import PRIMITIVA_OT_fit
 from .operators.handlers import HANDLERS
 from .operators.inspection import INSPECT, PRIMITIVA_OT_export_csv, PRIMITIVA_OT_split_unexplained, PrimitivaInspection
+from .operators.lod import PRIMITIVA_OT_lod, PRIMITIVA_OT_lod_preview, PRIMITIVA_OT_lod_show
 from .operators.presets import PRIMITIVA_OT_preset_add, PRIMITIVA_OT_preset_apply, PRIMITIVA_OT_preset_remove
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.runner import RUNNER
@@ -33,6 +35,7 @@ from .panels.fit import PRIMITIVA_PT_fit
 from .panels.gizmos import PRIMITIVA_GGT_lengths
 from .panels.inspection import PRIMITIVA_PT_inspect
 from .panels.legend import draw_legend
+from .panels.lod import PRIMITIVA_PT_asset_export, PRIMITIVA_PT_lod
 from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
 from .panels.primitives import PRIMITIVA_MT_relate, PRIMITIVA_PT_primitives, PRIMITIVA_UL_primitives
@@ -58,6 +61,10 @@ CLASSES = (
     PRIMITIVA_OT_export_dxf,
     PRIMITIVA_OT_export_csv,
     PRIMITIVA_OT_split_unexplained,
+    PRIMITIVA_OT_lod,
+    PRIMITIVA_OT_lod_show,
+    PRIMITIVA_OT_lod_preview,
+    PRIMITIVA_OT_export_asset,
     PRIMITIVA_OT_preset_add,
     PRIMITIVA_OT_preset_apply,
     PRIMITIVA_OT_preset_remove,
@@ -74,6 +81,8 @@ CLASSES = (
     PRIMITIVA_PT_inspect,
     PRIMITIVA_PT_solid,
     PRIMITIVA_PT_assets,
+    PRIMITIVA_PT_lod,
+    PRIMITIVA_PT_asset_export,
 )
 _SCENE_PROPERTIES = {
     SETTINGS: PrimitivaSettings,

@@ -13,6 +13,8 @@ from .comparison import Comparison
 from .detectors.model import Model, Primitive
 from .formats.capture import Capture
 from .options import KINDS, METRES
+from .proxies.asset import Asset
+from .proxies.lod.chain import Chain
 from .proxies.solids.solid import Solid
 from .terminal import printable
 
@@ -40,6 +42,16 @@ def solid_summary(solid: Solid, _capture: Capture) -> Table:
             "Units": _unit_name(solid.model.units),
         }
     )
+
+
+def lod_summary(chain: Chain, source: Asset) -> Group:
+    measures = ("Level", "Triangles", "Mean error", "Largest error", "From distance", "Screen size")
+    table = Table(*(Column(name, justify="right") for name in measures), box=SIMPLE_HEAD, pad_edge=False)
+    for number, level in enumerate(chain.levels):
+        figures = (f"{figure:.3g}" for figure in (level.mean_error, level.max_error, level.distance, level.coverage))
+        table.add_row(str(number), f"{len(level.asset.triangles):,}", *figures)
+    size = f"{len(source.triangles):,} triangles, diagonal {np.linalg.norm(np.ptp(source.points, axis=0)):.3g}"
+    return Group(table, _grid({"Source": size, "Units": _unit_name(source.units)}))
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:

@@ -5,7 +5,7 @@ preferences cannot let a file run its scripts, and a broken file that crashes Bl
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -69,16 +69,23 @@ def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) ->
     _write("blender.solids.exporting", arguments, path, WRITES_SOLID)
 
 
-def write_product(arguments: dict[str, Any], path: Path) -> list[str]:
-    """Write levels, billboards or colliders, as `assets.exporting.write` does, and give the warnings."""
-    return _write("blender.assets.exporting", arguments, path, WRITES_ASSET)
+def write_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> list[str]:
+    """Write a game asset with a function of `assets.exporting`, and give the warnings."""
+    return _write("blender.assets.exporting", arguments, path, WRITES_ASSET, function, inputs)
 
 
-def _write(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[str, ...]) -> Any:
-    with replacing(path) as scratch:
+def _write(
+    module: str,
+    arguments: dict[str, Any],
+    path: Path,
+    suffixes: tuple[str, ...],
+    function: str = "write",
+    inputs: Sequence[str] = (),
+) -> Any:
+    with replacing(path, inputs) as scratch:
         try:
             _check_suffix(path, suffixes)
-            return _in_scratch_blender(Job(module, "write", arguments | {"path": str(scratch.absolute())}))
+            return _in_scratch_blender(Job(module, function, arguments | {"path": str(scratch.absolute())}))
         except PrimitivaError as error:
             raise PrimitivaError(f"Cannot write {path}: {error}") from error
 

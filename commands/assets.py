@@ -21,8 +21,7 @@ from ..proxies.asset import Asset
 Source = ArrayLike | Capture | Asset | api.AnyPath
 THROUGH_BLENDER = suffixes.WRITES_ASSET
 
-_USD = (".usd", ".usda", ".usdc")
-_SUFFIXES = {"unreal": (".fbx",), "unity": (".fbx",), "gltf": (".glb",), "godot": (".glb",), "usd": _USD}
+_OBJ_LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+(.*\S)", re.MULTILINE)
 _OBJ_LOOKS = re.compile(rb"^[ \t]*(?:usemtl|vt|vn|s[ \t]+[1-9])", re.MULTILINE)
 
 
@@ -52,7 +51,7 @@ def read_asset(
         )
         if has_looks and looks:
             asset.warnings.append(f"Only the shape of {path.name} was read: its materials need primitiva[blender]")
-    return _framed(checked(asset), frame)
+    return _framed(checked(replace(asset, inputs=_inputs(path))), frame)
 
 
 def checked_asset(source: Source, faces: ArrayLike | None, settings: dict[str, Any], **wanted: bool) -> Asset:
@@ -72,20 +71,42 @@ def checked_asset(source: Source, faces: ArrayLike | None, settings: dict[str, A
 
 def target_for(path: Path, target: str | None) -> str | None:
     """The target that a file is written for. If none is chosen, it follows the suffix."""
-    suffix = path.suffix.lower()
-    fitting = [name for name, known in _SUFFIXES.items() if suffix in known]
-    if target and fitting and target not in fitting and not (suffix == ".glb" and target in ("unreal", "unity")):
-        raise PrimitivaError(f"Cannot write {path}: the target {target} takes {' or '.join(_SUFFIXES[target])}")
+    fitting = [name for name, known in suffixes.BY_TARGET.items() if path.suffix.lower() in known]
+    if target and fitting and target not in fitting:
+        raise PrimitivaError(
+            f"Cannot write {path}: the target {target} takes {' or '.join(suffixes.BY_TARGET[target])}"
+        )
     return target or next(iter(fitting), None)
 
 
 def write_product(kind: str, result: Any, asset: Asset, path: Path, target: str | None, with_source: bool) -> list[str]:
     """Write a result through Blender, with its source's materials and armature, and give the warnings.
 
-    `kind` names its module in `blender.assets.exporting`. A .blend always has the source too.
+    `kind` names its module in `blender.assets.exporting`. A .blend has the source too, but for levels.
     """
     settings = {"target": target_for(path, TARGET.checked(target)), "with_source": with_source}
-    return blender_files.write_product({"kind": kind, "result": result, "asset": asset, "settings": settings}, path)
+    arguments = {"kind": kind, "result": result, "asset": lean(asset), "settings": settings}
+    return blender_files.write_asset("write", arguments, path, asset.inputs)
+
+
+def export_objects(objects: dict[str, Any], path: Path, target: str | None, with_source: bool) -> list[str]:
+    """Write what `blender.assets.sending.sent` saved, and give the warnings."""
+    api.check_writable(path, suffixes=suffixes.EXPORTS_ASSET, through_blender=())
+    settings = {"target": target_for(path, target), "with_source": with_source}
+    return blender_files.write_asset("write_objects", {"objects": objects, "settings": settings}, path, [])
+
+
+def lean(asset: Asset) -> Asset:
+    """Without the pixels that a scratch Blender will find in the source's file."""
+    if not (asset.path and Path(asset.path).is_file()):
+        return asset
+    materials = [replace(one, texture=None, normal_map=None) if one.source else one for one in asset.materials]
+    return replace(asset, materials=materials)
+
+
+def _inputs(path: Path) -> list[str]:
+    libraries = _OBJ_LIBRARY.findall(path.read_bytes()) if path.suffix.lower() == ".obj" else []
+    return [str(file.absolute()) for file in (path, *(path.parent / os.fsdecode(name) for name in libraries))]
 
 
 def _has_looks(path: Path) -> bool:

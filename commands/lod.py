@@ -7,15 +7,14 @@ from numpy.typing import ArrayLike
 
 from .. import api
 from ..errors import PrimitivaError
-from ..formats.capture import Capture
-from ..options import COMMON, LOD, resolve
+from ..options import BY_COMMAND, COMMON, resolve
 from ..progress import Progress, silent
-from ..proxies.asset import Asset
 from ..proxies.lod.chain import Chain
+from .assets import Source, checked_asset
 
 
 def lod(
-    source: Asset | ArrayLike | Capture | api.AnyPath,
+    source: Source,
     faces: ArrayLike | None = None,
     *,
     progress: Progress | None = None,
@@ -23,19 +22,16 @@ def lod(
 ) -> Chain:
     """Make levels of detail of an asset, a file, a capture, or (n, 3) points with (m, 3) `faces`.
 
-    There is one level for each of `triangles`, or of `errors`. The options are those of `options.LOD` and
+    There is one level for each of `triangles`, or of `errors`. The options are those of `options.BY_COMMAND["lod"]` and
     `options.COMMON`.
     """
-    settings = resolve(LOD + COMMON, options)
+    settings = resolve(BY_COMMAND["lod"] + COMMON, options)
     if settings["triangles"] and settings["errors"]:
         raise PrimitivaError("Give either triangles or errors, not both")
-    if not isinstance(source, Asset):
-        capture = api.checked_capture(source, faces, None, settings)
-        if capture.faces is None:
-            raise PrimitivaError("Levels of detail need a mesh, and the input has no faces")
-        source = Asset(capture.points, capture.faces, units=capture.units, up=capture.up)
+    asset = checked_asset(source, faces, settings, textures=bool(settings.get("bake")), skin=True)
     from ..detectors.pipeline import reporting
     from ..proxies.lod.pipeline import make_chain
 
     with reporting(settings["threads"], progress or silent) as reporter:
-        return replace(make_chain(source, settings, reporter), options=api.recorded(settings))
+        chain = make_chain(asset, settings, reporter)
+    return replace(chain, options=api.recorded(settings), warnings=asset.warnings + chain.warnings)

@@ -7,11 +7,17 @@ from .. import api
 from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
+from ..proxies.lod.chain import Chain
 from ..proxies.solids.sections.section import Section
 from ..proxies.solids.solid import Solid
-from . import section, solid
+from . import levels, section, solid
 
-_WRITERS: dict[type, Callable[..., None]] = {Model: api.write_model, Solid: solid.write, Section: section.write}
+_WRITERS: dict[type, Callable[..., None]] = {
+    Model: api.write_model,
+    Solid: solid.write,
+    Section: section.write,
+    Chain: levels.write,
+}
 
 
 def write(model: Any, path: api.AnyPath, capture: Capture | None = None, *, name: str | None = None) -> None:

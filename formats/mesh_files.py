@@ -18,7 +18,7 @@ class Patch(NamedTuple):
     name: str
     points: NDArray[np.float64]
     faces: NDArray[np.int32]
-    color: Any  # three shares, sRGB
+    color: Any  # three shares, sRGB; or three for each point
     polygons: list[list[int]] | None = None  # in place of the triangles, where the format is sure to hold them
 
 
@@ -33,23 +33,27 @@ def joined(patches: list[Patch]) -> tuple[NDArray[np.float64], NDArray[np.int32]
     )
 
 
+def _colors(patches: list[Patch]) -> NDArray[np.float64]:
+    return np.concatenate([np.empty((0, 3)), *(np.broadcast_to(patch.color, patch.points.shape) for patch in patches)])
+
+
 def write_obj(patches: list[Patch], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write("# Primitiva\n")
         first = 1
         for patch in patches:
             file.write(f"o {patch.name.replace(' ', '_')}\n" + ("" if patch.polygons else "s 1\n"))
-            np.savetxt(file, patch.points, "v %.15g %.15g %.15g " + " ".join(f"{part:.3f}" for part in patch.color))
+            np.savetxt(file, np.column_stack([patch.points, _colors([patch])]), "v %.15g %.15g %.15g %.3f %.3f %.3f")
             rings = patch.polygons or patch.faces.tolist()
             file.writelines(f"f {' '.join(str(first + corner) for corner in ring)}\n" for ring in rings)
             first += len(patch.points)
 
 
 def write_ply(patches: list[Patch], path: Path) -> None:
-    points, faces, owners = joined(patches)
+    points, faces, _ = joined(patches)
     vertex_rows = np.empty(len(points), [("position", "<f8", 3), ("color", "u1", 3)])
     vertex_rows["position"] = points
-    vertex_rows["color"] = np.reshape([np.multiply(patch.color, 255) for patch in patches], (-1, 3)).round()[owners]
+    vertex_rows["color"] = (_colors(patches) * 255).round()
     face_rows = np.empty(len(faces), [("size", "u1"), ("corners", "<i4", 3)])
     face_rows["size"], face_rows["corners"] = 3, faces
     header = [

@@ -11,6 +11,7 @@ import numpy as np
 from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
 from ..proxies.asset import Asset, Material, Texture
+from ..proxies.lod.chain import Chain, Level
 from ..proxies.solids.solid import Edge, Face, Solid
 from .job import Job
 
@@ -19,10 +20,12 @@ _RECORDS = {
     for record in (
         Asset,
         Capture,
+        Chain,
         Edge,
         Extent,
         Face,
         Job,
+        Level,
         Material,
         MergeTree,
         Model,

@@ -9,11 +9,11 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from bpy.types import Context, PropertyGroup
 
 from ..blender.units import as_typed
-from ..options import BUILDING, DETECT, KIND, SOLID, Option
+from ..options import BUILDING, DETECT, KIND, LOD, SOLID, TARGET, Option
 
 SETTINGS = "primitiva"  # the name of the scene's property
 IN_SIDEBAR = {"detect": DETECT, "solid": SOLID}
-_ACRONYMS = {"ransac": "RANSAC"}
+_LABELS = {"ransac": "RANSAC", "gltf": "glTF", "usd": "USD", "field_of_view": "Field of View"}
 _UNSET = "auto"  # the item that stands for None among choices
 _DEGREE_DECIMALS = 4  # what survives Blender's single-precision radians
 
@@ -55,7 +55,7 @@ def _plain(option: Option, value: Any) -> Any:
 
 
 def _label(name: str) -> str:
-    return _ACRONYMS.get(name, name.replace("_", " ").title())
+    return _LABELS.get(name, name.replace("_", " ").title())
 
 
 def _property(option: Option, flags: set[Any]) -> Any:
@@ -83,7 +83,7 @@ def _number_property(option: Option, common: dict[str, Any]) -> Any:
     return FloatProperty(**numbers, **common)
 
 
-@with_options(chain(BUILDING, [KIND], *IN_SIDEBAR.values()))
+@with_options(chain(BUILDING, [KIND, TARGET], LOD, *IN_SIDEBAR.values()))
 class PrimitivaSettings(PropertyGroup):
     """The sidebar's options, which are saved with the scene."""
 

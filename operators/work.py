@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module, metadata
 from typing import Any
 
+from ..commands import lod as lods
 from ..commands import solid as solids
 from ..commands.section import section
 from ..commands.writing import write
@@ -12,6 +13,8 @@ from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Progress
+from ..proxies.asset import Asset
+from ..proxies.lod.chain import Chain
 from ..proxies.solids.solid import Solid
 
 
@@ -28,6 +31,11 @@ def write_solid(solid: Solid, path: str, planes: list[str], progress: Progress) 
     solid.sections = [section(solid, plane) for plane in planes]
     write(solid, path)
     return solid.warnings[known:]
+
+
+def lod(asset: Asset, options: dict[str, Any], progress: Progress) -> Chain:
+    require_numba()
+    return lods.lod(asset, progress=progress, **options)
 
 
 @cache

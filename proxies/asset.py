@@ -57,6 +57,7 @@ class Asset:
     units: float | None = None  # metres in one unit
     up: str | None = None  # one of `options.AXES`
     path: str | None = None  # the file that has its own materials and armature
+    inputs: list[str] = field(default_factory=list)  # the files that it was read from, which are never overwritten
     warnings: list[str] = field(default_factory=list)  # from reading it
 
     def part(self, rows: NDArray[Any]) -> "Asset":

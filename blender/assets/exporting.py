@@ -13,44 +13,64 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...errors import PrimitivaError
 from ...progress import Progress
 from ...proxies.asset import Asset
+from .. import records
 from ..exporting import save_blend
-from . import choosing
+from ..placement import choose_origin
+from . import choosing, switching
 from .grouping import group_levels
-from .opening import open_source
+from .opening import move_scene, open_source
 from .package import Package
-from .products import Product
-from .reading import read_asset
+from .reading import rigid
+from .sending import received
 from .skin import armature_of
 from .writers import write_package
 
-_MODULES = {"lod": ".levels", "billboards": ".billboards", "colliders": ".colliders"}  # in the order of packing
+_MODULES = {"lod": ".levels", "billboards": ".billboards", "colliders": ".colliders"}
 
 
 def write(kind: str, result: Any, asset: Asset, settings: dict[str, Any], path: str, progress: Progress) -> list[str]:
     """Build a result over its source, and write it. `settings` are `target` and `with_source`. Gives the warnings."""
     progress(0.0, "Writing")
     suffix = Path(path).suffix.lower()
+    if not asset.pivot[:3, 3].any():  # single precision could not resolve map coordinates
+        asset.pivot[:3, 3] = choose_origin(asset.points, asset.units)
     members = open_source(asset, keep_units=suffix in (".blend", ".obj"))
     product = _module(kind).build(result, asset, members)
+    root = product.root
     if suffix != ".blend":
-        return _export(asset.name, members, {kind: product.root}, Path(path), **settings)
+        return _export(asset.name, members, {kind: root}, Path(path), **settings)
+    if kind == "lod":  # levels stand in for their source, which the other kinds need for further work
+        _remove_source(root, members)
     _pack_images()
-    bpy.context.view_layer.objects.active = product.root
-    save_blend(product.root, choosing.parts_of(product.root), path)
+    bpy.context.view_layer.objects.active = root
+    save_blend(root, choosing.parts_of(root), path)
     return product.warnings
+
+
+def write_objects(objects: dict[str, Any], settings: dict[str, Any], path: str, progress: Progress) -> list[str]:
+    """Write what `sending.sent` saved, in metres. `objects` also has `at_origin`."""
+    progress(0.0, "Writing")
+    members, scene = received(objects), bpy.context.scene
+    roots = choosing.products_of(members, scene)
+    if "lod" in roots:
+        switching.stop_preview(roots["lod"], scene)
+        settings["with_source"] &= not records.value(roots["lod"], "has_source")
+    shift = np.linalg.inv(np.array(_pivot(members, roots))) if objects["at_origin"] else np.eye(4)
+    move_scene(np.diag([*[objects["units"] or 1.0] * 3, 1]) @ shift)
+    return _export(members[0].name, members, roots, Path(path), **settings)
 
 
 def _export(
     name: str, members: list[Object], roots: dict[str, Object], path: Path, target: str | None, with_source: bool
 ) -> list[str]:
-    pivot = next(iter(roots.values())).matrix_world.copy()
-    package = Package(name, path.suffix.lower(), target, pivot, armature_of(members))
-    if with_source:
-        package.add_level(_as_one_mesh(members, package), 1.0)
+    package = Package(name, path.suffix.lower(), target, _pivot(members, roots), members)
+    if with_source or not roots:
+        package.add_level(package.as_one_mesh(members), 1.0)
     for kind in ("lod", "billboards"):
         if kind in roots:
             _module(kind).pack(roots[kind], package)
@@ -64,10 +84,17 @@ def _export(
     return package.warnings
 
 
-def _as_one_mesh(members: list[Object], package: Package) -> Object:
-    asset = read_asset(members, textures=False, skin=True)
-    asset.pivot = np.array(package.pivot, np.float64)
-    return Product("source", asset, members).add_mesh(package.name, asset)
+def _pivot(members: list[Object], roots: dict[str, Object]) -> Matrix:
+    return Matrix(rigid(np.array(next(iter(roots.values()), members[0]).matrix_world)).tolist())
+
+
+def _remove_source(root: Object, members: list[Object]) -> None:
+    """Its armature stays."""
+    kept = [obj for obj in (root, armature_of(members)) if obj]
+    for obj, world in [(obj, obj.matrix_world.copy()) for obj in kept]:
+        obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = None, Matrix(), world
+    bpy.data.batch_remove(set(bpy.data.objects) - {*kept, *root.children_recursive})
+    bpy.data.orphans_purge(do_recursive=True)  # type: ignore[call-arg]
 
 
 def _module(kind: str) -> Any:

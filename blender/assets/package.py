@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
+
+from .products import Product
+from .reading import read_asset
 
 
 @dataclass
@@ -17,10 +21,12 @@ class Package:
     suffix: str
     target: str | None  # one of `options.TARGETS`; None if the user chose none, and the suffix has none of its own
     pivot: Matrix
-    armature: Object | None = None
+    members: list[Object]  # the asset itself
     objects: list[Object] = field(default_factory=list)
     levels: list[Object] = field(default_factory=list)  # the meshes to render, finest first
     coverages: list[float] = field(default_factory=list)  # for each level, the screen size below which it takes over
+    reach: float | None = None  # the camera's distance at which the asset just fills the screen
+    is_chain: bool = False  # whether `lod` made any of the levels
     amend_gltf: list[Callable[[dict[str, Any]], None]] = field(default_factory=list)  # each changes the JSON
     amend_usd: list[Callable[[Any], None]] = field(default_factory=list)  # each changes the `Usd.Stage`
     warnings: list[str] = field(default_factory=list)
@@ -46,6 +52,12 @@ class Package:
         empty.matrix_basis = self.pivot
         bpy.context.scene.collection.objects.link(empty)
         return self.add(empty, name)
+
+    def as_one_mesh(self, objects: list[Object]) -> Object:
+        """A new object at the pivot that shows what these do, and is bound to the asset's armature."""
+        asset = read_asset(objects, textures=False, skin=True)
+        asset.pivot, asset.units = np.array(self.pivot, np.float64), None
+        return Product("joined", asset, self.members).add_mesh(self.name, asset)
 
     def add_level(self, obj: Object, coverage: float) -> None:
         """Add a mesh to render, coarser than those so far. It is named and grouped when all are in."""

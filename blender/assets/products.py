@@ -15,7 +15,7 @@ from ...proxies.asset import Asset, Material, placed
 from .. import records
 from ..results import all_or_nothing
 from ..units import scene_units
-from . import choosing
+from . import choosing, switching
 from .materials import material_for
 from .meshes import new_mesh
 from .skin import armature_of, bind
@@ -97,8 +97,9 @@ def new_product(kind: str, asset: Asset, members: list[Object]) -> Iterator[Prod
         yield product
     made = _ours() - known
     records.update(product.root, members={str(place): obj for place, obj in enumerate(members)})
-    if earlier:
-        remove_product(earlier)
+    with switching.preview_renewed(members, bpy.context.scene):
+        if earlier:
+            remove_product(earlier)
     for block in made:
         block.name = records.value(block, "name")
     misnamed = [

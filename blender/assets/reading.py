@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import bpy
@@ -57,19 +58,19 @@ class _Reader:
         self._default_names: dict[str, str] = {}
 
     def parts(self, objects: Sequence[Object]) -> list[tuple[Asset, list[Floats]]]:
-        """Each mesh once, and everywhere that it stands."""
-        wanted = set(objects)
+        """Each mesh of each object, and everywhere that it stands."""
+        ranks = {obj: rank for rank, obj in enumerate(objects)}
         found: dict[Any, tuple[Asset, list[Floats]]] = {}
         for instance in bpy.context.evaluated_depsgraph_get().object_instances:
             obj, owner = instance.object, (instance.parent if instance.is_instance else instance.object).original
-            if owner in wanted and instance.show_self and isinstance(obj.data, Mesh) and obj.data.polygons:
+            if owner in ranks and instance.show_self and isinstance(obj.data, Mesh) and obj.data.polygons:
                 slots = tuple(slot.material and slot.material.original for slot in obj.material_slots)
-                key = obj.data.as_pointer(), slots, self.armature and owner
+                key = ranks[owner], obj.data.as_pointer(), slots
                 if key not in found:
                     found[key] = self._part(obj, owner, slots or (None,)), []
                 found[key][1].append(np.array(instance.matrix_world, np.float64))
         check_size(sum(len(part.triangles) * len(matrices) for part, matrices in found.values()), "triangles")
-        return list(found.values())
+        return [found[key] for key in sorted(found, key=itemgetter(0))]
 
     def _part(self, obj: Object, owner: Object, slots: Sequence[bpy.types.Material | None]) -> Asset:
         mesh: Any = obj.data

@@ -10,19 +10,23 @@ from ...errors import PrimitivaError
 from ...formats.gltf_document import amend_glb
 from .. import records
 from .package import Package
+from .skin import armature_of
 from .wiring import all_nodes
 
 
 def write_package(package: Package, path: Path) -> None:
     """OBJ and USD keep their images in a folder beside the file."""
-    if package.armature and any(modifier.type == "ARMATURE" for obj in package.objects for modifier in obj.modifiers):
-        package.add(package.armature, package.armature.name)
+    if armature := armature_of(package.objects):
+        package.add(armature, armature.name)
     _keep_only(package)
     _WRITERS[package.suffix](package, path)
 
 
 def _keep_only(package: Package) -> None:
     scene = bpy.context.scene
+    for obj in {child for obj in package.objects for child in obj.children} - set(package.objects):
+        world, obj.parent = obj.matrix_world.copy(), None  # the glTF exporter follows children out of the scene
+        obj.matrix_world = world
     for collection in list(scene.collection.children):
         scene.collection.children.unlink(collection)
     for obj in list(scene.collection.objects):
