@@ -72,11 +72,10 @@ class PRIMITIVA_UL_primitives(UIList):
             depress=is_chosen,
         )
         choose.name, choose.extend = item.name, True
-        columns = row.split(factor=0.45, align=True)
+        columns = row.split(factor=0.44, align=True)
         columns.label(text=item.name, translate=False)
-        numbers = columns.split(factor=0.6, align=True)
-        size = length_text(main_size(item) * scale, context.scene)
-        _number(numbers, size if fit["kind"] == "plane" else f"⌀{size}")
+        numbers = columns.split(factor=0.68, align=True)
+        _number(numbers, length_text(main_size(item) * scale, context.scene))
         _number(numbers, _two_digits(fit["rms_error"] * scale / unit_for(0, context.scene)[0]))
         padlock = "LOCKED" if records.value(item, "is_locked") else "UNLOCKED"
         row.operator(instant.PRIMITIVA_OT_lock.bl_idname, text="", icon=padlock, emboss=False).name = item.name

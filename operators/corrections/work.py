@@ -61,10 +61,10 @@ def relate(capture: Capture, model: Model, wanted: Entry, progress: Progress) ->
     part = _part(replace(model, relations=held), places)
     locks = structure.locks_of(part) or None
     settled = regularized(part, capture, relations=part.relations, locks=locks, progress=progress)
-    if "value" not in wanted and not _marked(settled.relations, part.relations[:1])[0].get("by_hand"):
-        name = wanted["kind"].replace("_", " ")
-        raise PrimitivaError(f"Cannot make these {name}: that contradicts a lock or another relation")
-    settled = renumbered(replace(settled, relations=_marked(settled.relations, part.relations)), [*places])
+    relations = _marked(settled.relations, part.relations)
+    if sum("by_hand" in one for one in relations) < sum("by_hand" in one for one in part.relations):
+        raise PrimitivaError("Cannot add this: it contradicts a lock or another relation")
+    settled = renumbered(replace(settled, relations=relations), [*places])
     moved = dict(zip(places, settled.primitives, strict=True))
     loose = [one for one in model.relations if one not in held or moved.keys().isdisjoint(one["members"])]
     model = replace(
