@@ -25,7 +25,7 @@ def undrive(obj: Object, path: str | None = None, source: Object | None = None) 
 
 
 def driver_of(obj: Object, path: str) -> FCurve | None:
-    return obj.animation_data and obj.animation_data.drivers.find(path)
+    return obj.animation_data.drivers.find(path) if obj.animation_data else None
 
 
 def source_of(curve: FCurve) -> Any:

@@ -72,7 +72,7 @@ def _of_surface(size: Mapping[str, float]) -> dict[str, tuple[Vector, Vector]]:
 
 
 def _of_pipe(obj: Any) -> dict[str, tuple[Vector, Vector]]:
-    points = obj.data.splines[0].points if obj.data.splines else ()
+    points = obj.data.splines[0].points if obj.data.splines else []
     if len(points) < 2:
         return {}
     first, second = points[0].co.xyz, points[1].co.xyz

@@ -30,7 +30,8 @@ def read_inputs(modifier: NodesModifier) -> dict[str, Any]:
 
 def read_input(modifier: NodesModifier, name: str) -> Any:
     """Several times as quick as reading all. None if there is no such input."""
-    if socket := modifier.node_group.interface.items_tree.get(name):
+    items: Any = modifier.node_group.interface.items_tree
+    if socket := items.get(name):
         holder, path = _place(modifier, socket)
         return holder.path_resolve(path)
     return None

@@ -11,6 +11,7 @@ from ..blender.sizes import SIZES, input_name, size_of
 from ..blender.units import length_text
 from ..operators.corrections.instant import PRIMITIVA_OT_lock_dimension
 
+_UNRECORDED: roster.Entry = {"status": "measured", "locked": False}
 _LISTED = 6  # distances and angles
 
 
@@ -31,7 +32,7 @@ def draw_dimensions(layout: UILayout, context: Context, obj: Object, objects: li
         else:
             field.label(text=f"{name}  {_angle_text(size_of(obj, sizes[name]))}", translate=False)
         if size := sizes.get(name):
-            entry = next((one for one in entries if one["kind"] == size), {"status": "measured", "locked": False})
+            entry = next((one for one in entries if one["kind"] == size), _UNRECORDED)
             is_edited = not math.isclose(size_of(obj, size), fit[size], rel_tol=1e-6 if name in inputs else 1e-4)
             _draw_lock(side, entry | {"kind": size} | ({"status": "edited"} if is_edited else {}))
         else:

@@ -35,7 +35,7 @@ _ORDERS = {
 class PRIMITIVA_UL_primitives(UIList):
     """It is given all the file's objects, and so has no copy of the result that undo or an edit could outdate."""
 
-    def filter_items(self, context: Context, data: Any, property: str) -> tuple[list[int], list[int]]:  # noqa: A002
+    def filter_items(self, context: Context, data: Any, property: str) -> Any:  # noqa: A002
         root, objects, pattern = active_result(context), list(data.objects), f"*{self.filter_name.lower()}*"
         order = _ORDERS[getattr(context.scene, instant.LIST).order]
         own = [row for row, obj in enumerate(objects) if records.role_of(obj) == "primitive"]

@@ -41,7 +41,7 @@ def _moved(primitive: Primitive, turn: Floats, scale: float, shift: Floats) -> P
         return value if name == "half_angle" else np.multiply(value, scale).tolist()
 
     seen, stretch = primitive.extent, np.power(scale, _STRETCHED.get(primitive.kind, (0, 0)))
-    loops = [(loop * stretch).tolist() for loop in seen.loops]
+    loops = [np.multiply(loop, stretch).tolist() for loop in seen.loops]
     return replace(
         primitive,
         parameters={name: changed(name, value) for name, value in primitive.parameters.items()},

@@ -62,7 +62,7 @@ class Correction(SteppedOperator):
         if len(ids) < self.fewest:
             raise PrimitivaError("What has been converted to a mesh is no longer a primitive")
         corrected = yield from self.corrected(model, ids, root, live)
-        result = yield from updating_result(*objects_of(uid), corrected)
+        result = yield from updating_result(objects_of(uid)[0], corrected)
         known = set(by_object.values())
         for number, obj in result.items():
             if self.locks and (number in ids or number not in known):

@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...options import KIND
 from ...progress import Steps
-from ..properties import with_options
+from ..properties import option_values, with_options
 from .correction import Correction, FittingCorrection
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class PRIMITIVA_OT_retype(FittingCorrection):
     bl_label = "Retype"
 
     def call(self, model: "Model", ids: list[int], root: Object) -> Call:
-        return _edit(model, "retype", [{"primitive": number, "kind": self.kind} for number in ids])
+        return _edit(model, "retype", [{"primitive": number, **option_values(self, [KIND])} for number in ids])
 
 
 @with_options([KIND], {"SKIP_SAVE"})
@@ -39,7 +39,7 @@ class PRIMITIVA_OT_merge(FittingCorrection):
     fewest = 2
 
     def call(self, model: "Model", ids: list[int], root: Object) -> Call:
-        return _edit(model, "merge", [{"primitives": ids, "kind": self.kind}])
+        return _edit(model, "merge", [{"primitives": ids, **option_values(self, [KIND])}])
 
 
 class PRIMITIVA_OT_split(FittingCorrection):

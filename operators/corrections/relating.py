@@ -49,7 +49,7 @@ def misfit(relation: str, objects: list[Object]) -> str | None:
     if is_pair and len(objects) != 2:
         return "Select exactly two primitives"
     unfit = next((obj for obj in objects if records.fit(obj)["kind"] not in kinds), None)
-    return unfit and f"{unfit.name} is not a {' or '.join(kinds)}"
+    return f"{unfit.name} is not a {' or '.join(kinds)}" if unfit else None
 
 
 @with_options(_ROUND_TO, {"SKIP_SAVE"})

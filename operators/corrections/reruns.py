@@ -38,7 +38,7 @@ def detecting_again(root: Object, fresh: Model, search: Job, keep_edits: bool, l
     model = yield from RUNNER.result(Job("operators.corrections.work", "carry_over", arguments), is_live)
     if is_live:
         yield from requiring_unchanged(uid, shown)
-    by_id = yield from rerunning(*objects_of(uid), model, capture, live_relations)
+    by_id = yield from rerunning(objects_of(uid)[0], model, capture, live_relations)
     for number, obj in by_id.items():
         records.update(obj, is_locked=number in edited or None)
     counts = {"kept {} locked or edited": len(edited), "left out {} deleted": len(model.deleted)}

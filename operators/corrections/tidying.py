@@ -47,7 +47,7 @@ def forget() -> None:
 def _tidy() -> None:
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
         if not is_busy() and bpy.context.mode == "OBJECT" and _untidy(bpy.context.scene):
-            bpy.ops.primitiva.tidy("INVOKE_DEFAULT", True)
+            bpy.ops.primitiva.tidy("INVOKE_DEFAULT", True)  # type: ignore[attr-defined]
 
 
 def _untidy(scene: Scene) -> list[Object]:
