@@ -53,7 +53,8 @@ class PRIMITIVA_OT_brush(Operator):
 
     def cancel(self, context: Context) -> None:
         SpaceView3D.draw_handler_remove(self._drawing, "WINDOW")
-        context.region.tag_redraw()
+        if len(self._path) > 1:  # a click has drawn nothing, and should not wait for a redraw
+            context.region.tag_redraw()
 
 
 class FitTool(WorkSpaceTool):
