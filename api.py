@@ -18,7 +18,7 @@ from .errors import PrimitivaError
 from .files import replacing
 from .formats import arrays, readers, step
 from .formats.axes import upright
-from .formats.capture import Capture
+from .formats.capture import Capture, check_labels
 from .options import COMMON, DETECT, METRES, resolve
 from .progress import Progress, part_of, silent
 
@@ -125,12 +125,6 @@ def checked_capture(
         given.viewpoint,
     )
     return replace(capture, units=given.units, up=given.up, crs=given.crs)
-
-
-def check_labels(model: Model, capture: Capture) -> None:
-    wanted, things = (len(capture.points), "points") if capture.faces is None else (len(capture.faces), "faces")
-    if len(model.labels) != wanted:
-        raise PrimitivaError(f"The result has {len(model.labels)} labels, but the capture has {wanted} {things}")
 
 
 def write_model(model: Model, path: Path, capture: Capture | None, name: str) -> None:

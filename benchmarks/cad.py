@@ -1,4 +1,4 @@
-"""Turn machined parts into STEP files, and measure what OpenCASCADE reads back."""
+"""Turn machined parts into solids. Measure what OpenCASCADE reads back from their STEP files, and their histories."""
 
 import argparse
 import subprocess
@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
     valid: bool
     same_faces: bool  # as many of each kind as the part has
     volume_error: float  # percent
+    replay_error: float  # the same for the history; NaN if there is none
     seconds: float
 
 
@@ -38,18 +39,23 @@ def outcomes(noise: float | None, points: int, seeds: int, path: Path) -> Iterat
             given = part.points if noise is None else scanned(part, points, noise, seed)
             posed = Rotation.random(rng=seed).apply(given).astype(np.float32)
             start = time.perf_counter()
-            primitiva.write(primitiva.solid(posed, part.triangles if noise is None else None), path)
+            solid = primitiva.solid(posed, part.triangles if noise is None else None)
+            primitiva.write(solid, path)
             seconds, found = time.perf_counter() - start, read_step(path)
-            same, error = Counter(found.kinds) == Counter(part.kinds), 100 * abs(found.volume / part.volume - 1)
-            yield Outcome(found.valid and found.bodies > 0, same, error, seconds)
+            volumes = found.volume, primitiva.replay(solid.history).volume if solid.history else np.nan
+            error, replay_error = (100 * abs(volume / part.volume - 1) for volume in volumes)
+            same = Counter(found.kinds) == Counter(part.kinds)
+            yield Outcome(found.valid and found.bodies > 0, same, error, replay_error, seconds)
 
 
 def print_parts(conditions: list[str], points: int, seeds: int, path: Path) -> None:
-    print_head("Input", "Runs", "Valid solids", "True faces", "Volume error, %: median", "largest", "Seconds: median")
+    """The errors of volume are the largest, and the seconds the median."""
+    print_head("Input", "Runs", "Valid", "True faces", "STEP error, %", "Histories", "Replay error, %", "Seconds")
     for condition in conditions:
-        valid, same, errors, seconds = zip(*outcomes(NOISES[condition], points, seeds, path), strict=True)
+        valid, same, errors, replays, seconds = np.array(list(outcomes(NOISES[condition], points, seeds, path))).T
+        counts = len(valid), int(valid.sum()), int(same.sum())
         print_row(
-            condition, len(valid), sum(valid), sum(same), f"{np.median(errors):.3f}", max(errors), np.median(seconds)
+            condition, *counts, errors.max(), int(np.isfinite(replays).sum()), np.nanmax(replays), np.median(seconds)
         )
 
 
@@ -69,8 +75,8 @@ def print_files(sources: list[Path], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("meshes", nargs="*", type=Path, help="closed meshes, in place of the modelled parts")
-    parser.add_argument("--conditions", nargs="+", choices=NOISES, default=list(NOISES))
-    parser.add_argument("--points", type=int, default=100_000)
+    parser.add_argument("--conditions", nargs="+", choices=NOISES, default=["mesh", "fine"])
+    parser.add_argument("--points", type=int, default=50_000)
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ from mathutils import Vector
 from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats import mesh_files
-from ..formats.capture import Capture
+from ..formats.capture import Capture, check_labels
 from ..formats.mesh_files import Patch
 from ..progress import Progress
 from . import arrays, palette, records, viewport
@@ -24,7 +24,7 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
     progress(0.0, "Writing")
     suffix = Path(path).suffix.lower()
     if capture and suffix in (".blend", ".png"):
-        _check_labels(model, capture)
+        check_labels(model, capture)
     bpy.ops.wm.read_homefile(use_empty=True)
     if suffix == ".blend":
         root = build_result(model, name, capture)
@@ -44,12 +44,6 @@ def write(model: Model, capture: Capture | None, path: str, name: str, progress:
             EXPORTERS[suffix](root, path)
     except OSError as error:
         raise PrimitivaError(str(error.strerror)) from error
-
-
-def _check_labels(model: Model, capture: Capture) -> None:
-    wanted, things = (len(capture.points), "points") if capture.faces is None else (len(capture.faces), "faces")
-    if len(model.labels) != wanted:
-        raise PrimitivaError(f"the result has {len(model.labels)} labels, but the capture has {wanted} {things}")
 
 
 def _patches(root: Object, model: Model) -> list[Patch]:

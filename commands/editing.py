@@ -21,7 +21,7 @@ from ..detectors.editing.source import Source
 from ..detectors.model import Model, Primitive
 from ..errors import PrimitivaError
 from ..formats.arrays import triples
-from ..formats.capture import Capture
+from ..formats.capture import Capture, check_labels
 from ..options import BRUSH, COMMON, DETECT, KIND, KINDS, resolve
 from ..progress import Progress, silent
 
@@ -189,7 +189,7 @@ def _editing(model: Model, source: AnySource) -> Iterator[Source]:
     from ..detectors.compiled import running
 
     capture = _checked_capture(source)
-    api.check_labels(_checked(model), capture)
+    check_labels(_checked(model), capture)
     with running(None, lambda: None):
         yield _source_of(capture)
 

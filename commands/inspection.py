@@ -7,7 +7,7 @@ from .. import api
 from ..detectors.inspection import distances
 from ..detectors.model import Model
 from ..errors import PrimitivaError
-from ..formats.capture import Capture
+from ..formats.capture import Capture, check_labels
 from ..options import COMMON, resolve
 
 
@@ -22,7 +22,7 @@ def deviations(
     if not isinstance(model, Model):
         raise PrimitivaError(f"Expected a model to measure against, not {type(model).__name__}")
     capture = api.checked_capture(source, faces, None, resolve(COMMON, {}))
-    api.check_labels(model, capture)
+    check_labels(model, capture)
     corners = np.arange(len(capture.points)) if capture.faces is None else capture.faces
     values = np.full(corners.shape, np.nan)
     for label, rows in distances.rows_by_label(model.labels).items():

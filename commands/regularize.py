@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .. import api
 from ..detectors.model import Model
 from ..errors import PrimitivaError
-from ..formats.capture import Capture
+from ..formats.capture import Capture, check_labels
 from ..options import COMMON, REGULARIZE, resolve
 from ..progress import Progress, silent
 
@@ -33,7 +33,7 @@ def regularize(
         raise PrimitivaError(f"Expected a model to regularize, not {type(model).__name__}")
     settings = resolve(REGULARIZE + COMMON, options) | {"regularize": True}
     capture = api.checked_capture(source, faces, normals, settings)
-    api.check_labels(model, capture)
+    check_labels(model, capture)
     if model.labels.min(initial=-1) < -1 or model.labels.max(initial=-1) >= len(model.primitives):
         raise PrimitivaError(f"The result has labels that are not among its {len(model.primitives)} primitives")
     frame = {name: getattr(capture if settings[name] else model, name) for name in ("units", "up")}

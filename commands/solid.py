@@ -12,7 +12,7 @@ from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import mesh_files, step
-from ..formats.capture import Capture
+from ..formats.capture import Capture, check_labels
 from ..options import BY_COMMAND, COMMON, REGULARIZE, resolve
 from ..progress import Progress, part_of, silent
 from ..proxies.solids.solid import Solid
@@ -40,7 +40,7 @@ def solid(
     if model is None:
         detection = {name: settings[name] for name in ("tolerance", "threads", *(one.name for one in REGULARIZE))}
         model = api.detect(capture, progress=part_of(progress, 0, 0.4), regularize=True, **detection)
-    api.check_labels(model, capture)
+    check_labels(model, capture)
     from ..proxies.solids.history.construction import with_history
     from ..proxies.solids.pipeline import make_solid
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..detectors.model import Model
 from ..errors import PrimitivaError
 
 MAX_POINTS = 200_000_000
@@ -33,6 +34,13 @@ class Capture:
         """Only these triangles or points."""
         names = ("points", "normals", "colors") if self.faces is None else ("faces", "polygons")
         return replace(self, **{name: array[rows] for name in names if (array := getattr(self, name)) is not None})
+
+
+def check_labels(model: Model, capture: Capture) -> None:
+    """Refuse a result that was found in something else."""
+    if len(model.labels) != capture.row_count:
+        rows = f"{capture.row_count} {'points' if capture.faces is None else 'faces'}"
+        raise PrimitivaError(f"The result has {len(model.labels)} labels, but the capture has {rows}")
 
 
 def check_size(count: int, what: str = "points") -> None:

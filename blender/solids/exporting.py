@@ -36,7 +36,7 @@ def _write_picture(solid: Solid, capture: Capture | None, path: Path) -> None:
     """Each face has the colour of its primitive, and is grey if it has none."""
     places = {primitive.id: place for place, primitive in enumerate(solid.model.primitives)}
     owners = np.array([places.get(face.primitive, len(places)) for face in solid.faces], int)
-    owners = owners[solid.face_of[solid.polygon_of]]
+    owners = owners[solid.face_of_triangle]
     patches = []
     for place in range(len(places) + 1):
         used, corners = np.unique(solid.triangles[owners == place], return_inverse=True)

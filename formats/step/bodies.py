@@ -41,7 +41,7 @@ def _shape(solid: Solid, pieces: list[list[TopoDS_Shape]]) -> TopoDS_Shape:
     for index, faces in zip(shell_of, pieces, strict=True):
         for face in faces:
             BUILDER.Add(shells[index], face)
-    corners, owners = solid.vertices[solid.triangles], shell_of[solid.face_of[solid.polygon_of]]
+    corners, owners = solid.vertices[solid.triangles], shell_of[solid.face_of_triangle]
     closed = [index for index in range(count) if index not in unclosed]
     parts = [*_bodies(shells, closed, corners, owners), *(shells[index] for index in sorted(unclosed))]
     if len(parts) == 1:

@@ -24,7 +24,7 @@ _MOST_PATCHED = 100  # free-form triangles in all: patches with longer borders t
 class Faces:
     def __init__(self, solid: Solid, space: Space) -> None:
         self._solid, self._space, self._points = solid, space, space.local(solid.vertices)
-        self._owners = owners = solid.face_of[solid.polygon_of]
+        self._owners = owners = solid.face_of_triangle
         counts = np.bincount(owners, minlength=len(solid.faces))
         self._triangles = np.split(solid.triangles[np.argsort(owners, kind="stable")], counts.cumsum()[:-1])
         free = np.array([face.kind == "free_form" for face in solid.faces])

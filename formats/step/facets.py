@@ -8,6 +8,7 @@ from OCP.gp import gp_Dir, gp_Pnt
 from OCP.TopoDS import TopoDS_Face
 
 from ...detectors.arrays import Floats, Ints
+from ...proxies.solids.measures import area_vectors, areas
 from .borders import Borders
 from .kernel import face_on
 
@@ -20,17 +21,13 @@ def facets(points: Floats, triangles: Ints, borders: Borders) -> Iterator[TopoDS
         yield face_on(plane, [borders.polygon(triangle)])
 
 
-def area_vectors(corners: Floats) -> Floats:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
-
-
 def spread(points: Floats, triangles: Ints, least: float) -> Floats:
     """The points, with those of triangles that are thinner than `least` moved by a few times that."""
     points, random = points.copy(), np.random.default_rng(0)
     for _ in range(_ROUNDS):
         corners = points[triangles]
         longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
-        thin = np.unique(triangles[2 * np.linalg.norm(area_vectors(corners), axis=1) <= least * longest])
+        thin = np.unique(triangles[2 * areas(corners) <= least * longest])
         if not len(thin):
             break
         points[thin] += random.normal(scale=2 * least, size=(len(thin), 3))

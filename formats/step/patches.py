@@ -8,7 +8,7 @@ from scipy.interpolate import BSpline
 from scipy.optimize import nnls
 
 from ...detectors.arrays import Floats
-from .facets import area_vectors
+from ...proxies.solids.measures import area_vectors, principal_axes
 from .space import unit
 
 _DEGREE = 3
@@ -27,7 +27,7 @@ def patch_for(corners: Floats, tolerance: float) -> Geom_BSplineSurface | None:
         return None
     origin = corners.mean(axis=(0, 1))
     spread = (corners.reshape(-1, 3) - origin) @ (np.eye(3) - np.outer(up, up))
-    side = np.linalg.eigh(spread.T @ spread)[1][:, -1]
+    side = principal_axes(spread)[-1]
     frame = np.array([side, np.cross(up, side), up])
     x, y, z = frame @ (_samples(corners) - origin).T
     for spans in _SPANS:
@@ -62,7 +62,8 @@ def _basis(values: Floats, spans: int) -> tuple[Floats, Floats]:
 
 def _bending(count: int) -> Floats:
     curvature = np.diff(np.eye(count), 2, axis=0)
-    return np.kron(curvature.T @ curvature, np.eye(count)) + np.kron(np.eye(count), curvature.T @ curvature)
+    energy, same = curvature.T @ curvature, np.eye(count)
+    return np.add(np.kron(energy, same), np.kron(same, energy), dtype=float)
 
 
 def _greville(knots: Floats) -> Floats:

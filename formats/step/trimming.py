@@ -11,9 +11,9 @@ from OCP.TopAbs import TopAbs_EDGE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from ...detectors.arrays import Floats
+from ...proxies.solids.measures import area_vectors
 from ...proxies.solids.solid import Face
 from .borders import Borders
-from .facets import area_vectors
 from .kernel import FAILURES, face_on, members, properties_of
 from .space import PRECISION
 

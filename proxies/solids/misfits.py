@@ -9,6 +9,7 @@ from ...detectors.shapes.surface import Surface
 from .contacts import Contact, contact_along
 from .junctions import Junction
 from .layout import Chain, Layout
+from .measures import fitted_plane
 from .meeting import sines
 from .skin import FREE_FORM
 from .solid import NONE
@@ -84,7 +85,7 @@ def _steps(beside: tuple[Surface, ...], points: Floats, slack: float) -> list[Su
         return []
     normals = beside[0].slopes(points)[1]
     riser = np.vstack([points - 3 * slack * normals, points + 3 * slack * normals])
-    spreads, axes = np.linalg.eigh(np.cov(riser.T))
-    plane = Surface.new("plane", {"point": riser.mean(axis=0).tolist(), "normal": axes[:, 0].tolist()})
+    middle, normal, scatter = fitted_plane(riser)
+    plane = Surface.new("plane", {"point": middle.tolist(), "normal": normal.tolist()})
     steep = all(sines((plane, one), points).min() > _STEEPEST_STEP for one in beside)
-    return [plane] if steep and spreads[0] < (slack / 2) ** 2 else []
+    return [plane] if steep and scatter < slack / 2 else []

@@ -47,9 +47,7 @@ def _warnings(solid: Solid) -> list[str]:
         )
     inferred = np.array([face.inferred for face in solid.faces])
     if inferred.any():
-        a, b, c = solid.vertices[solid.triangles.T]
-        areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
-        share = np.average(inferred[solid.face_of[solid.polygon_of]], weights=areas)
+        share = np.average(inferred, weights=solid.face_areas)
         warnings.append(
             f"The input shows little or nothing of {inferred.sum()} of the {len(inferred)} faces, "
             f"which have {share:.0%} of the area; they are marked as inferred"

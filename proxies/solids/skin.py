@@ -9,6 +9,7 @@ from ...detectors.arrays import Flags, Floats, Ints
 from ...detectors.grouping import members_by_label
 from ...detectors.meshes.topology import twin_edges
 from ...detectors.shapes.surface import Surface
+from .measures import area_vectors
 
 FREE_FORM = -1
 
@@ -39,8 +40,7 @@ class Skin:
     # These depend on the points and triangles only, so labels may be changed in place.
     @cached_property
     def _area_vectors(self) -> Floats:
-        a, b, c = self.points[self.triangles.T]
-        return np.cross(b - a, c - a) / 2
+        return area_vectors(self.points[self.triangles])
 
     @cached_property
     def areas(self) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 from ...detectors.arrays import Floats, Ints
 from ...detectors.model import Model
 from ...files import replacing
+from .measures import areas
 from .sections.section import Section
 
 NONE = -1  # in place of a junction of a closed edge, or of the face beyond an open border
@@ -77,6 +78,15 @@ class Solid:
     @property
     def closed(self) -> bool:
         return bool(self.faces) and all(edge.faces[1] != NONE for edge in self.edges)
+
+    @property
+    def face_of_triangle(self) -> Ints:
+        return self.face_of[self.polygon_of]
+
+    @property
+    def face_areas(self) -> Floats:
+        """Those of the mesh."""
+        return np.bincount(self.face_of_triangle, areas(self.vertices[self.triangles]), len(self.faces)).astype(float)
 
     @property
     def volume(self) -> float | None:

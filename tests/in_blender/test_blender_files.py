@@ -127,7 +127,7 @@ def test_writing_leaves_the_open_scene_alone_and_gives_a_file_that_needs_no_exte
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     path = tmp_path / "old.png"
     path.write_text("old")
-    with pytest.raises(PrimitivaError, match=r"Cannot write .*old\.png: the result has 1200 labels"):
+    with pytest.raises(PrimitivaError, match=r"Cannot write .*old\.png: The result has 1200 labels"):
         files.write(one_of_each()[0], Capture(np.zeros((3, 3))), path, "Scan")
     assert [one.read_text() for one in tmp_path.iterdir()] == ["old"]
 

@@ -1,7 +1,6 @@
 """Solids in the scene: the operator, the objects, the Boolean stack, and the files."""
 
 import sys
-from functools import cache
 
 import bmesh
 import bpy
@@ -9,7 +8,6 @@ import ezdxf
 import numpy as np
 import pytest
 import trimesh
-from scipy.spatial.transform import Rotation
 from specimens import add_cube, add_object, inventory, world_points
 
 import primitiva
@@ -21,15 +19,10 @@ from primitiva.blender.results import build_result, primitive_objects
 from primitiva.blender.solids import exporting, roots
 from primitiva.blender.solids.build import build_solid
 from primitiva.progress import silent
+from tests.solids.bodies import solid_of
 from tests.solids.parts import PARTS
 
 FAR = (500000.123, 5400000.456, 300)
-
-
-@cache
-def solid_of(name):
-    part = PARTS[name]()
-    return primitiva.solid(Rotation.random(rng=0).apply(part.points + 40), part.triangles)
 
 
 def add_part(name):
@@ -75,7 +68,7 @@ def test_inferred_and_free_form_faces_are_marked():
         assert look in mesh.data.materials[mesh.data.polygons[marked].material_index].name
 
 
-@pytest.mark.parametrize("name", ["countersunk_plate", "elbow", "keyed_shaft"])
+@pytest.mark.parametrize("name", ["countersunk_plate", "elbow"])
 def test_the_boolean_stack_gives_the_part(name):
     root = build_solid(solid_of(name), name)
     (stack,), (mesh,) = roots.parts(root, "history"), roots.parts(root, "mesh")

@@ -1,18 +1,25 @@
-"""Scans of solids, and what must hold for every closed one."""
+"""The solids that the tests share, and what must hold for every closed one."""
 
 from collections import Counter
+from functools import cache
 
 import numpy as np
-import trimesh
 from scipy.spatial.transform import Rotation
 
+import primitiva
+from tests.solids.parts import PARTS, scanned
 
-def scan_of(points, triangles, count, seed=0, noise=2e-4):
-    """Points all over a mesh, in a random pose. The noise is a share of the diagonal."""
-    mesh = trimesh.Trimesh(points, triangles, process=False)
-    exact = trimesh.sample.sample_surface(mesh, count, seed=seed)[0]
-    noisy = exact + np.random.default_rng(seed).normal(scale=noise * mesh.scale, size=exact.shape)
-    return Rotation.random(rng=seed).apply(noisy)
+POSE = Rotation.random(rng=3)
+
+
+@cache
+def solid_of(name, source="posed"):
+    """From a part's mesh, "upright" or "posed" and rounded as a file would have it, or from a posed "scan"."""
+    part = PARTS[name]()
+    if source == "scan":
+        return primitiva.solid(POSE.apply(scanned(part)))
+    points = part.points if source == "upright" else POSE.apply(part.points).astype(np.float32)
+    return primitiva.solid(points, part.triangles)
 
 
 def kinds_of(solid):

@@ -26,7 +26,6 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-import primitiva
 from primitiva.formats.step.kernel import members
 
 X, Y, Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
@@ -171,13 +170,9 @@ PARTS: dict[str, Callable[[], Part]] = {
 }
 
 
-@cache
-def solid_of(name):
-    return primitiva.solid(PARTS[name]().points, PARTS[name]().triangles)
-
-
-def scanned(part, count=50_000, noise=2e-4, seed=0):
-    """Points from all round, with noise as a share of the diagonal."""
-    mesh = trimesh.Trimesh(part.points, part.triangles, process=False)
+def scanned(mesh, count=50_000, noise=2e-4, seed=0):
+    """Points from all round a part or a mesh, with noise as a share of the diagonal."""
+    if isinstance(mesh, Part):
+        mesh = trimesh.Trimesh(mesh.points, mesh.triangles, process=False)
     points, _ = trimesh.sample.sample_surface(mesh, count, seed=seed)
     return np.array(points) + np.random.default_rng(seed).normal(scale=noise * mesh.scale, size=points.shape)

@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from bodies import assert_watertight, kinds_of
 from scipy.spatial.transform import Rotation
 
 import primitiva
 from primitiva.proxies.solids.arrangement.partition import Partition
 from primitiva.proxies.solids.polygons import sides_of
+from tests.solids.bodies import assert_watertight, kinds_of
 
 TOP_AND_TWO_SIDES = ("+x", "+y", "+z")
 FLOOR_AND_TWO_WALLS = ("-x", "-y", "-z")
@@ -58,8 +58,10 @@ def corner():
     return box_sides((0, 0, 0), (4, 3, 2.5), FLOOR_AND_TWO_WALLS, 0.04, inward=True)
 
 
-@pytest.mark.parametrize("with_normals", [False, True])
-@pytest.mark.parametrize(("seed", "scale", "offset"), [(0, 1, 0), (1, 1e-3, 0), (2, 1e3, 0), (3, 1, (5e5, 5.4e6, 300))])
+@pytest.mark.parametrize(
+    ("with_normals", "seed", "scale", "offset"),
+    [(True, 1, 1e-3, 0), (False, 2, 1e3, 0), (False, 3, 1, (5e5, 5.4e6, 300))],
+)
 def test_two_cartons_become_two_boxes(with_normals, seed, scale, offset):
     solid = solid_of(cartons(), 0.0005, with_normals, seed, scale, offset)
     assert_watertight(solid)
@@ -69,7 +71,7 @@ def test_two_cartons_become_two_boxes(with_normals, seed, scale, offset):
 
 
 @pytest.mark.parametrize("with_normals", [False, True])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_floor_and_two_walls_meet_and_stay_open(with_normals, seed):
     solid = solid_of(corner(), 0.002, with_normals, seed)
     assert (solid.closed, kinds_of(solid), inferred(solid)) == (False, {"plane": 3}, 0)

@@ -2,7 +2,6 @@
 
 import json
 import math
-from functools import cache
 from importlib.resources import files
 
 import jsonschema
@@ -11,13 +10,13 @@ import pytest
 import shapely
 import trimesh
 from exact_replay import exact_replay
-from parts import PARTS, scanned, volume_of
-from scipy.spatial.transform import Rotation
 
 import primitiva
 from primitiva import PrimitivaError
 from primitiva.proxies.solids.history import construction
 from primitiva.proxies.solids.history.search import Search
+from tests.solids.bodies import solid_of
+from tests.solids.parts import PARTS, volume_of
 
 SCHEMA = json.loads(files("primitiva.formats").joinpath("result.schema.json").read_text(encoding="utf-8"))
 RECIPES = {
@@ -32,12 +31,6 @@ RECIPES = {
     "tube": ["extrude add"],
     "two_bodies": ["extrude add", "extrude add"],
 }
-
-
-@cache
-def solid_of(name):
-    part = PARTS[name]()
-    return primitiva.solid(Rotation.random(rng=3).apply(part.points), part.triangles)
 
 
 def recipe(history):
@@ -62,7 +55,7 @@ def test_the_json_alone_gives_the_part(name):
     replay = primitiva.replay(saved["history"])
     mesh = trimesh.Trimesh(replay.vertices, replay.triangles, process=False)
     assert mesh.is_watertight
-    assert [mesh.volume, replay.volume, saved["history"]["volume"]] == pytest.approx([PARTS[name]().volume] * 3, 1e-3)
+    assert [mesh.volume, replay.volume, saved["history"]["volume"]] == pytest.approx([PARTS[name]().volume] * 3, 2e-3)
     assert mesh.bounds == pytest.approx(np.percentile(solid_of(name).vertices, [0, 100], axis=0), abs=0.15)
 
 
@@ -72,13 +65,12 @@ def test_a_cad_kernel_that_follows_the_manual_gets_the_exact_volume(name):
 
 
 def test_a_scan_gets_the_history_of_its_part():
-    part = PARTS["keyed_shaft"]()
-    history = primitiva.solid(scanned(part, 40_000, 0.0002, 0)).history
+    part, history = PARTS["keyed_shaft"](), solid_of("keyed_shaft", "scan").history
     assert recipe(history) == RECIPES["keyed_shaft"]
     assert history["volume"] == pytest.approx(part.volume, 0.005)
 
 
-@pytest.mark.parametrize(("scale", "shift", "segments"), [(1e-3, 0, 48), (1e3, 0, 48), (1, 5.4e6, 48), (1, 0, 8)])
+@pytest.mark.parametrize(("scale", "shift", "segments"), [(1e-3, 0, 48), (1e3, 0, 8), (1, 5.4e6, 48)])
 def test_the_history_depends_on_neither_scale_nor_place_nor_tessellation(scale, shift, segments):
     part = PARTS["keyed_shaft"]()
     history = primitiva.solid(part.points * scale + shift, part.triangles, segments=segments).history

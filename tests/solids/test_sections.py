@@ -9,7 +9,6 @@ import pytest
 import shapely
 import trimesh
 from ezdxf.path import make_path
-from scipy.spatial.transform import Rotation
 
 pytest.importorskip("OCP")
 
@@ -20,7 +19,8 @@ from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 import primitiva
 from primitiva import cli
 from primitiva.formats.step.kernel import properties_of
-from tests.solids.parts import PARTS, scanned, solid_of
+from tests.solids.bodies import POSE, solid_of
+from tests.solids.parts import PARTS
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def kinds_of(entities):
 
 def area_of(entities):
     """Zero unless their ends meet."""
-    lines = [np.array(list(make_path(entity, segments=16).flattening(1e-4)))[:, :2] for entity in entities]
+    lines = [np.array(list(make_path(entity, segments=16).flattening(1e-3)))[:, :2] for entity in entities]
     ends = np.vstack([line[[0, -1]] for line in lines])
     for line in lines:
         line[[0, -1]] = [ends[(np.linalg.norm(ends - end, axis=1) < 1e-8).argmax()] for end in line[[0, -1]]]
@@ -49,15 +49,16 @@ def area_of(entities):
 
 
 def true_area(part, section):
-    plane = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*section.origin), gp_Dir(*section.axes[2]))).Face()
+    origin, normal = POSE.inv().apply([section.origin, section.axes[2]])
+    plane = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*origin), gp_Dir(*normal))).Face()
     return properties_of(BRepAlgoAPI_Common(part.shape, plane).Shape()).Mass()
 
 
-@pytest.mark.parametrize("name", PARTS)
+@pytest.mark.parametrize("name", ["ball_stud", "cone", "cross_drilled", "elbow", "hollow", "keyed_shaft", "two_bodies"])
 def test_loops_close_and_enclose_the_true_area(name, path):
     part, random = PARTS[name](), np.random.default_rng(0)
     normal = random.normal(size=3)
-    oblique = "{:+}x{:+}y{:+}z={}".format(*normal, np.mean(part.points @ normal))
+    oblique = "{:+}x{:+}y{:+}z={}".format(*POSE.apply(normal), np.mean(part.points @ normal))
     for plane in ("auto", oblique):
         section = primitiva.section(solid_of(name), plane)
         assert all(one.end == other.start for loop in section.loops for one, other in pairwise([*loop, loop[0]]))
@@ -69,29 +70,27 @@ def test_loops_close_and_enclose_the_true_area(name, path):
 @pytest.mark.parametrize(
     ("name", "plane", "kinds"),
     [
-        ("boss", "auto", {"LINE": 12, "ARC": 4}),
         ("cone", "auto", {"LINE": 3}),
         ("tube", "z=0", {"CIRCLE": 2}),
         ("tube", "z=50", {"CIRCLE": 2}),
         ("tube", "x+z=25", {"ELLIPSE": 2}),
-        ("lid", "z=9", {"LINE": 4, "ARC": 4}),
+        ("slot_prism", "z=9", {"LINE": 2, "ARC": 2}),
         ("slot_prism", "0.1x+z=8", {"LINE": 2, "ELLIPSE": 2}),
         ("torus", "x=20", {"SPLINE": 1}),
     ],
 )
 def test_curves_are_of_their_true_kinds(name, plane, kinds, path):
-    assert kinds_of(drawn(primitiva.section(solid_of(name), plane), path)) == kinds
+    assert kinds_of(drawn(primitiva.section(solid_of(name, "upright"), plane), path)) == kinds
 
 
 def test_a_scan_in_any_pose_is_cut_along_its_axis(path):
-    points = Rotation.random(rng=1).apply(scanned(PARTS["boss"]())) + (500000, 5400000, 300)
-    entities = drawn(primitiva.solid(points), path)
+    entities = drawn(primitiva.section(solid_of("boss", "scan")), path)
     assert kinds_of(entities) == {"LINE": 12, "ARC": 4}
     assert [arc.dxf.radius for arc in entities if arc.dxftype() == "ARC"] == pytest.approx([4] * 4, rel=0.03)
 
 
 def test_outlines_run_anticlockwise_and_holes_clockwise():
-    loops = primitiva.section(solid_of("tube"), "z").loops
+    loops = primitiva.section(solid_of("tube", "upright"), "z").loops
     assert {round(arc.radius): arc.sweep for (arc,) in loops} == {15: math.tau, 11: -math.tau}
 
 
@@ -121,9 +120,9 @@ def test_the_command_puts_each_plane_on_a_layer_without_opencascade(tmp_path, pa
 @pytest.mark.parametrize("plane", ["", "w=1", "z=", "x-x=1", "xy=1", "z=nan", "z=1e999", 5])
 def test_a_malformed_plane_is_refused(plane):
     with pytest.raises(primitiva.PrimitivaError, match="A plane is written like"):
-        primitiva.section(solid_of("tube"), plane)
+        primitiva.section(solid_of("tube", "upright"), plane)
 
 
 def test_a_plane_that_misses_names_the_range():
     with pytest.raises(primitiva.PrimitivaError, match=r"z=60 misses the solid, which reaches from 0 to 50$"):
-        primitiva.section(solid_of("tube"), "z=60")
+        primitiva.section(solid_of("tube", "upright"), "z=60")

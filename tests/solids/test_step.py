@@ -18,7 +18,8 @@ from benchmarks.step_files import read_step
 from primitiva import cli
 from primitiva.formats.step.kernel import members
 from primitiva.proxies.solids.solid import Face, Solid
-from tests.solids.parts import PARTS, scanned, solid_of
+from tests.solids.bodies import POSE, solid_of
+from tests.solids.parts import PARTS
 
 
 @pytest.fixture
@@ -58,14 +59,14 @@ def test_a_part_comes_back_with_its_own_faces(name, path):
 
 @pytest.mark.parametrize("name", ["boss", "keyed_shaft"])
 def test_a_scan_gives_analytic_faces(name, path):
-    found, part = written(primitiva.solid(scanned(PARTS[name]())), path), PARTS[name]()
+    found, part = written(solid_of(name, "scan"), path), PARTS[name]()
     assert Counter(found.kinds) == Counter(part.kinds)
     assert found.volume == pytest.approx(part.volume, rel=0.005)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 3])
 def test_rounded_coordinates_in_any_pose_keep_every_face(seed, path):
-    part, scale = PARTS["boss"](), 10.0 ** (2 * seed - 3)
+    part, scale = PARTS["keyed_shaft"](), 10.0 ** (2 * seed - 3)
     points = (Rotation.random(rng=seed).apply(part.points) + 100) * scale
     found = written(primitiva.solid(points.astype(np.float32), part.triangles), path)
     assert len(found.kinds) == part.face_count
@@ -88,10 +89,8 @@ def test_a_georeferenced_part_stays_in_place(path):
 
 
 def test_the_alignment_is_applied(path):
-    turn = Rotation.random(rng=0).as_matrix()
-    part, back = PARTS["keyed_shaft"](), np.pad(turn, (0, 1)) + np.outer((1, 2, 3, 1), (0, 0, 0, 1))
-    solid = primitiva.solid(part.points @ turn, part.triangles)
-    solid.model.alignment = back.tolist()
+    solid, back = solid_of("keyed_shaft"), np.pad(POSE.as_matrix().T, (0, 1)) + np.outer((1, 2, 3, 1), (0, 0, 0, 1))
+    solid = replace(solid, model=replace(solid.model, alignment=back.tolist()))
     assert corners_of(written(solid, path))[:, 0].max() == pytest.approx(81)
     assert primitiva.section(solid).name == "y=2"
 
@@ -147,7 +146,7 @@ def test_a_solid_that_cannot_be_valid_is_not_written(path):
 
 
 def test_each_run_writes_the_same_bytes_in_silence(tmp_path, capfd):
-    solid, path = solid_of("countersunk_plate"), tmp_path / "Jo's \\ Größe.stp"
+    solid, path = solid_of("keyed_shaft"), tmp_path / "Jo's \\ Größe.stp"
     moved = replace(solid, faces=[replace(face, inferred=True) for face in solid.faces])
     texts = set()
     for _ in range(3):

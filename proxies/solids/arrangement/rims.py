@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from ....detectors.arrays import Floats
+from ..measures import principal_axes
 from .outlines import Outline
 from .sheets import Sheet
 
@@ -56,7 +57,7 @@ def _free_edge(outline: Outline, start: Floats, end: Floats, roughness: float) -
 def _fitted(edge: Floats, along: Floats, up: Floats) -> tuple[Floats, Floats, Floats]:
     """The middle and direction of the line through an edge, and the way out across it."""
     middle = edge.mean(axis=0)
-    fitted = np.linalg.svd(edge - middle, full_matrices=False)[2][0]
+    fitted = principal_axes(edge)[-1]
     along = fitted * np.copysign(1, fitted @ along)
     return middle, along, np.cross(along, up)
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from scipy.spatial import KDTree
 
-from ....detectors.arrays import Floats, Ints
+from ....detectors.arrays import Flags, Floats, Ints
 from ..sketches import Point, Segment
 from .outlines import tidied
 from .steps import PER_TURN
@@ -64,7 +63,7 @@ class Arrangement:
             found[near[shapely.contains_xy(self.cells[index], x[near], y[near])]] = index
         return found
 
-    def simplest(self, wishes: Floats) -> NDArray[np.bool_]:
+    def simplest(self, wishes: Floats) -> Flags:
         """The cells with the shortest outline that hold each positive wish and no negative one: a minimum cut."""
         sink, source = len(self.cells), len(self.cells) + 1
         wanted, unwanted = np.flatnonzero(wishes > 0), np.flatnonzero(wishes < 0)
@@ -76,7 +75,7 @@ class Arrangement:
         spare = graph - maximum_flow(graph, source, sink).flow
         return np.isin(np.arange(sink), breadth_first_order(spare > 0, source, return_predecessors=False))
 
-    def outlines(self, chosen: NDArray[np.bool_]) -> list[list[Segment]]:
+    def outlines(self, chosen: Flags) -> list[list[Segment]]:
         """The loops that have the chosen cells to their left."""
         leaving: dict[Point, list[Segment]] = defaultdict(list)
         for piece, (left, right) in zip(self.pieces, np.append(chosen, False)[self.sides], strict=True):

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from manifold3d import Manifold, ManifoldError
 
+from ....detectors.arrays import Flags
 from ..solid import Solid
 from .motions import extrusions, revolutions
-from .part import Part, areas
+from .part import Part
 from .probes import Prober
 from .replay import Replay, body_of
-from .search import MOST_STEPS, Flags, Search, Tool
+from .search import MOST_STEPS, Search, Tool
 from .steps import Sketch, Step
 from .sweeps import Sweep, extrusion, revolution
 
@@ -54,9 +55,8 @@ def construction(solid: Solid) -> dict[str, Any]:
 def _refuse_hopeless(solid: Solid) -> None:
     if not solid.closed:
         raise NoHistory("the solid is not closed")
-    sizes = areas(solid.vertices[solid.triangles])
-    free_form = np.array([face.kind == "free_form" for face in solid.faces])[solid.face_of[solid.polygon_of]]
-    if (share := sizes[free_form].sum() / sizes.sum()) > _MOST_FREE_FORM:
+    share = np.average([face.kind == "free_form" for face in solid.faces], weights=solid.face_areas)
+    if share > _MOST_FREE_FORM:
         raise NoHistory(f"{share:.0%} of the surface is free-form")
     if len(solid.faces) > _MOST_FACES:
         raise NoHistory(f"the solid has more than {_MOST_FACES} faces")
@@ -80,7 +80,7 @@ def _sweeps(part: Part) -> list[Sweep]:
 def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, Any]:
     """Wherever a replay differs from the solid, it gives new probes, and the search goes on."""
     points = prober.first()
-    search.learn(points, prober.inside(points))
+    search.learn(points, inside := prober.inside(points))
     plans: dict[float, list[Tool]] = {thrift: [] for thrift in _THRIFTS}
     for _ in range(_ROUNDS):
         plans = {thrift: tools for thrift, old in plans.items() if (tools := search.completed(old, thrift))}
@@ -88,16 +88,17 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
             raise NoHistory(f"no {MOST_STEPS} extrusions and revolutions were found that make the solid")
         best = search.easiest(plans.values())
         steps = [_step(tool, search.harmless(best, index)) for index, tool in enumerate(best)]
-        overlap, body = _without_skins(steps, part, prober.body)
+        body = body_of(steps, _OVERLAPS[0] * part.tolerance, part.center)
         replay = Replay.of(body, part.center)
         fresh = prober.around(replay.vertices[replay.triangles])
         wrong = fresh[prober.inside(fresh) != prober.inside(fresh, body)]
         if len(wrong):
             search.learn(wrong, prober.inside(wrong))
-        elif np.array_equal(prober.inside(points), prober.inside(points, body)) and _has_volume(replay, part):
-            return {"steps": [step.to_dict() for step in steps], "overlap": overlap, "volume": replay.volume}
-        else:
-            break
+            continue
+        overlap, body = _without_skins(steps, body, part, prober.body.genus())
+        if np.array_equal(inside, prober.inside(points, body)) and _has_volume(body.volume(), part):
+            return {"steps": [step.to_dict() for step in steps], "overlap": overlap, "volume": body.volume()}
+        break
     raise NoHistory("the best steps that were found differ from the solid")
 
 
@@ -115,18 +116,17 @@ def _step(tool: Tool, harmless: Flags) -> Step:
     return Step(sweep.motion.kind, "add" if tool.adds else "cut", sketch, amount)
 
 
-def _without_skins(steps: list[Step], part: Part, wanted: Manifold) -> tuple[float, Manifold]:
-    """The least overlap that comes nearest to the solid's number of bodies and holes."""
-    tried = []
-    for share in _OVERLAPS:
-        tried.append((share * part.tolerance, body := body_of(steps, share * part.tolerance, part.center)))
-        if body.genus() == wanted.genus():
-            break
-    return min(tried, key=lambda one: abs(one[1].genus() - wanted.genus()))
+def _without_skins(steps: list[Step], first: Manifold, part: Part, genus: int) -> tuple[float, Manifold]:
+    """The least overlap that comes nearest to the solid's number of bodies and holes. `first` has the least of all."""
+    tried = [(_OVERLAPS[0] * part.tolerance, first)]
+    for share in _OVERLAPS[1:]:
+        if tried[-1][1].genus() != genus:
+            tried.append((share * part.tolerance, body_of(steps, share * part.tolerance, part.center)))
+    return min(tried, key=lambda one: abs(one[1].genus() - genus))
 
 
-def _has_volume(replay: Replay, part: Part) -> bool:
+def _has_volume(volume: float, part: Part) -> bool:
     """The solid's own volume is that of its mesh, whose curved faces sag."""
-    volume = part.solid.volume or 0.0
+    wanted = part.solid.volume or 0.0
     sagging = sum(patch.area * patch.sag for patch in part.patches.values())
-    return abs(replay.volume - volume) <= _VOLUME_SLACK * volume + sagging
+    return abs(volume - wanted) <= _VOLUME_SLACK * wanted + sagging

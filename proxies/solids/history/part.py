@@ -6,6 +6,7 @@ import numpy as np
 
 from ....detectors.arrays import Floats, Ints
 from ....detectors.shapes.surface import Surface
+from ..measures import areas
 from ..solid import Solid
 
 _FINEST = 1e-4  # of the diagonal
@@ -45,21 +46,13 @@ class Part:
 
     @classmethod
     def of(cls, solid: Solid) -> "Part":
-        corners, owners = solid.vertices[solid.triangles], solid.face_of[solid.polygon_of]
+        corners, owners = solid.vertices[solid.triangles], solid.face_of_triangle
         exact = [number for number, face in enumerate(solid.faces) if face.kind != "free_form"]
         patches = {number: _patch(solid, number, solid.triangles[owners == number]) for number in exact}
         patches = dict(sorted(patches.items(), key=lambda item: -item[1].area))
         size = float(np.linalg.norm(np.ptp(solid.vertices, axis=0)))
         tolerance = max(solid.model.tolerance, solid.tolerance, _FINEST * size)
         return cls(solid, patches, corners[~np.isin(owners, exact)], solid.vertices.mean(axis=0), size, tolerance)
-
-
-def area_vectors(corners: Floats) -> Floats:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
-
-
-def areas(corners: Floats) -> Floats:
-    return np.linalg.norm(area_vectors(corners), axis=1)
 
 
 def _patch(solid: Solid, number: int, triangles: Ints) -> Patch:

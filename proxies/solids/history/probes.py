@@ -2,11 +2,11 @@
 
 import numpy as np
 from manifold3d import Manifold, Mesh64
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ....detectors.arrays import Floats
-from .part import Part, area_vectors, areas
+from ....detectors.arrays import Flags, Floats
+from ..measures import area_vectors, areas, principal_axes
+from .part import Part
 
 _BY_AREA, _ON_EACH_FACE, _IN_THE_VOLUME = 2500, 12, 3000
 _FREE_FORM_SLACK = 0.003  # of the size: how near a history must pass to a free-form face
@@ -24,7 +24,7 @@ class Prober:
         """To both sides of every face, and throughout the bounds."""
         part = self.part
         vertices, total = part.solid.vertices, sum(patch.area for patch in part.patches.values())
-        axes = np.linalg.eigh(np.cov(vertices.T))[1].T
+        axes = principal_axes(vertices)
         local = (vertices - part.center) @ axes.T
         found = [self.random.uniform(local.min(axis=0), local.max(axis=0), (_IN_THE_VOLUME, 3)) @ axes + part.center]
         for patch in part.patches.values():
@@ -42,7 +42,7 @@ class Prober:
         normals = np.concatenate([normals, area_vectors(few) / areas(few)[:, None]])
         return self._sure(np.concatenate(_astride(points, normals, self.part.tolerance)))
 
-    def inside(self, points: Floats, body: Manifold | None = None) -> NDArray[np.bool_]:
+    def inside(self, points: Floats, body: Manifold | None = None) -> Flags:
         """Whether points are in the part, or in another body that is centred as it is."""
         return np.asarray((self.body if body is None else body).winding_number(points - self.part.center)) > 0
 

@@ -6,13 +6,11 @@ from functools import cached_property
 from itertools import combinations, islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ....detectors.arrays import Floats, Ints
+from ....detectors.arrays import Flags, Floats, Ints
 from ..sketches import Arc, Segment
 from .sweeps import Sweep
 
-Flags = NDArray[np.bool_]
 MOST_STEPS = 40
 _STEP_EFFORT = 10  # in lines
 _MOST_VARIANTS = 4

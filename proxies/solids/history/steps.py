@@ -25,8 +25,8 @@ class Sketch:
     axes: Floats  # right-handed rows x, y and z
     loops: list[list[Segment]]
 
-    def polygons(self) -> list[Floats]:
-        return [polygon(loop, PER_TURN) for loop in self.loops]
+    def polygons(self, per_turn: int) -> list[Floats]:
+        return [polygon(loop, per_turn) for loop in self.loops]
 
     def to_dict(self) -> dict[str, Any]:
         loops = [[segment.to_dict() for segment in loop] for loop in self.loops]

@@ -14,8 +14,9 @@ import numpy as np
 import shapely
 
 from ....detectors.arrays import Floats, Ints
+from ..measures import area_vectors
 from .arrangement import Arrangement
-from .part import Part, Patch, area_vectors
+from .part import Part, Patch
 from .traces import Round, Straight, Trace, covered_arc, distances
 
 ASKEW = math.sin(math.radians(1))  # by how much a wall may lean, if it also stays within the tolerance
@@ -138,7 +139,7 @@ def revolution(motion: Motion, walls: dict[int, Trace], part: Part) -> Sweep:
 def _free_walls(motion: Motion, part: Part) -> Iterator[Trace]:
     """A free-form face that runs along an extrusion, such as the wall over a spline, leaves a chain of lines."""
     solid = part.solid
-    owners = solid.face_of[solid.polygon_of]
+    owners = solid.face_of_triangle
     for number in sorted(set(range(len(solid.faces))) - part.patches.keys()):
         normals = area_vectors(solid.vertices[solid.triangles[owners == number]])
         rims = [solid.edges[edge].points for loop in solid.faces[number].loops for edge, _ in loop]

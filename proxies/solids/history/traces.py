@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....detectors.arrays import Floats
+from ..measures import principal_axes
 from ..sketches import Arc, Line, Segment, as_point
 
 
@@ -23,7 +24,7 @@ class Straight:
     @classmethod
     def through(cls, points: Floats) -> "Straight":
         middle = points.mean(axis=0)
-        direction = np.linalg.eigh((points - middle).T @ (points - middle))[1][:, 1]
+        direction = principal_axes(points)[-1]
         along = (points - middle) @ direction
         return cls(middle + along.min() * direction, direction, float(np.ptp(along)))
 

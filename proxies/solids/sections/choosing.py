@@ -53,7 +53,7 @@ class _Faces:
 
     def __init__(self, solid: Solid) -> None:
         self._clear, self._size = _CLEAR * precision_of(solid), size_of(solid)
-        owners = solid.face_of[solid.polygon_of].repeat(3)
+        owners = solid.face_of_triangle.repeat(3)
         self._vertices, self._corners = solid.vertices, solid.triangles.ravel()[np.argsort(owners, kind="stable")]
         present, counts = np.unique(owners, return_counts=True)
         self._starts = counts.cumsum() - counts

@@ -47,9 +47,7 @@ def rounded(solid: Solid, length: float) -> float:
 
 
 def largest_faces(solid: Solid) -> list[Face]:
-    a, b, c = solid.vertices[solid.triangles.T]
-    areas = np.bincount(solid.face_of[solid.polygon_of], np.linalg.norm(np.cross(b - a, c - a), axis=1))
-    return [solid.faces[index] for index in np.argsort(-areas, kind="stable")]
+    return [solid.faces[index] for index in np.argsort(-solid.face_areas, kind="stable")]
 
 
 def direction_of(face: Face) -> list[float] | None:

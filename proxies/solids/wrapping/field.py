@@ -7,6 +7,7 @@ import numpy as np
 from scipy import fft, ndimage
 
 from ....detectors.arrays import Floats
+from ..measures import principal_axes
 from .surfels import Surfels
 
 _MOST_NODES = 5_000_000
@@ -22,7 +23,7 @@ class Lattice(NamedTuple):
 
     @classmethod
     def round(cls, surfels: Surfels) -> "Lattice":
-        axes = np.linalg.eigh(np.cov(surfels.points.T))[1].T
+        axes = principal_axes(surfels.points)
         axes[2] = np.cross(axes[0], axes[1])
         local = (surfels.points - surfels.points[0]) @ axes.T
         low, sides = local.min(axis=0), np.ptp(local, axis=0)

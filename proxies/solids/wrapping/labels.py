@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ....detectors.arrays import Floats, Ints
+from ....detectors.arrays import Ints
 from ....detectors.grouping import members_by_label
 from ....detectors.shapes.surface import Surface
 from ..layout import patches_of
+from ..measures import fitted_plane
 from ..skin import FREE_FORM, Skin
 from ..tidying import UNKNOWN, spread_labels
 from .surfels import Surfels
@@ -47,22 +48,16 @@ def _close(skin: Skin, gap: Ints, depth: float, step: float) -> None:
     skin.labels[rest] = FREE_FORM
     if len(rest) < _SMALLEST_CAP:
         return
-    points = skin.centers[rest]
-    spreads, axes = np.linalg.eigh(np.cov(points.T))
-    if spreads[0] > (_FLAT_WITHIN * step) ** 2:
+    middle, normal, scatter = fitted_plane(skin.centers[rest])
+    if scatter > _FLAT_WITHIN * step:
         return
-    normal = axes[:, 0] * np.sign(skin.normals[rest].sum(axis=0) @ axes[:, 0])
+    outward = skin.normals[rest].sum(axis=0)
     # The wrap bulges a little beyond the rim, which is where the faces are seen to end.
     rim = skin.centers[gap[~skin.inferred[skin.neighbours[gap]].all(axis=1)]]
-    middle = points.mean(axis=0)
-    heights = (rim - middle) @ normal
-    if np.std(heights) < _FLAT_WITHIN * step:
-        middle, normal = _plane_through(rim, normal)
-        middle -= normal * _SEEN_WITHIN * step / 3
+    bulge = 0.0
+    if np.std(rim @ normal) < _FLAT_WITHIN * step:
+        (middle, normal, _), bulge = fitted_plane(rim), _SEEN_WITHIN * step / 3
+    normal = normal * np.sign(normal @ outward)
+    middle -= bulge * normal
     skin.labels[gap] = np.where(skin.normals[gap] @ normal > _FACING, len(skin.surfaces), skin.labels[gap])
     skin.surfaces.append(Surface.new("plane", {"point": middle.tolist(), "normal": normal.tolist()}))
-
-
-def _plane_through(points: Floats, facing: Floats) -> tuple[Floats, Floats]:
-    normal = np.linalg.eigh(np.cov(points.T))[1][:, 0]
-    return points.mean(axis=0), normal * np.sign(normal @ facing)
