@@ -1,34 +1,37 @@
 """From an asset to its chain of levels."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from scipy.spatial import KDTree
-
-from ...progress import Progress
+from ...progress import Progress, part_of
 from ..asset import Asset
-from ..simplification import simplify
 from .chain import Chain, Level, set_switches
+from .dressing import dressed
+from .measuring import errors
+from .reducing import to_budget, to_error
+from .welding import welded
+
+_SHARES = (1, 2, 5, 16)  # the default levels have the source's triangles, divided by these
+_FEWEST = 12  # triangles: no default level has fewer than a box
 
 
-def make_chain(source: Asset, settings: dict[str, Any], progress: Progress) -> Chain:
-    count = len(source.triangles)
-    levels = []
-    for budget in settings["triangles"] or [max(count // share, 1) for share in (1, 2, 4, 16)]:
-        progress(0.5, "Simplifying")
-        triangles, kept = simplify(source.points, source.triangles, np.zeros(len(source.points), bool), np.inf, budget)
-        triangles, kept = triangles[:budget], kept[:budget]
-        asset = replace(
-            source,
-            triangles=triangles,
-            material_of=None if source.material_of is None else source.material_of[kept],
-            uvs={name: values[kept] for name, values in source.uvs.items()},
-            colors={name: values[kept] for name, values in source.colors.items()},
-            normals=None if source.normals is None else source.normals[kept],
-        )
-        gaps = KDTree(source.points[np.unique(triangles)]).query(source.points)[0]
-        levels.append(Level(asset, float(gaps.mean()), float(gaps.max())))
-    diagonal = float(np.linalg.norm(np.ptp(source.points, axis=0)))
-    set_switches(levels, diagonal, settings["pixels"], settings["screen_height"], settings["field_of_view"])
-    return Chain(source, levels)
+def make_chain(asset: Asset, settings: dict[str, Any], progress: Progress) -> Chain:
+    """Each level is made from the one before it, and is fitted to the source and measured against it."""
+    progress(0, "Welding")
+    source, count = welded(asset), len(asset.triangles)
+    budgets = settings["triangles"] or [count // share for share in _SHARES if share == 1 or count >= share * _FEWEST]
+    goals = sorted(settings["errors"]) if settings["errors"] else sorted(budgets, reverse=True)
+    surface, levels = source.surface, []
+    for index, goal in enumerate(goals):
+        report = part_of(progress, index / len(goals), (index + 1) / len(goals))
+        if settings["errors"]:
+            surface = to_error(source.surface, surface, goal / source.diagonal, report)
+        elif goal < count:
+            surface = to_budget(source.surface, surface, goal, report)
+        if surface is source.surface and (settings["errors"] or goal >= count):
+            levels.append(Level(asset, 0.0, 0.0))
+            continue
+        report(1, "Measuring")
+        mean, largest = errors(source.surface, surface)
+        levels.append(Level(dressed(source, surface, mean), mean * source.diagonal, largest * source.diagonal))
+    set_switches(levels, source.diagonal, settings["pixels"], settings["screen_height"], settings["field_of_view"])
+    return Chain(asset, levels, warnings=list(asset.warnings))

@@ -8,9 +8,10 @@ import numpy as np
 from ...detectors.arrays import Flags, Floats, Ints
 from ...detectors.compiled import formula, lean_kernel
 from ...detectors.vectors import row, squared_distance
-from .fans import NONE, Fans, collapse, make_fans, others
+from .fans import NONE, Fans, collapse, find_borders, make_fans, others
 from .quadrics import TERMS, fill_quadrics, mean_error
 from .rules import keeps_topology, keeps_triangles, may_slide
+from .tournament import Tournament, cheapest, enter, make_tournament
 from .witnesses import Witnesses, make_witnesses, rehome
 
 _SHORT_FIRST = 1e-6  # of an edge's squared length joins its cost, so that flat parts thin out evenly
@@ -18,11 +19,10 @@ _ROUNDING = 1e-12  # of the mesh's size: an error that counts as none
 
 
 class _Offers(NamedTuple):
-    """Each vertex's cheapest collapse that is yet to be tried, in a tournament tree."""
+    """Each vertex's cheapest collapse that is yet to be tried."""
 
-    costs: Floats
+    queue: Tournament
     targets: Ints
-    winners: Ints  # node `i` has the children `2 i` and `2 i + 1`; the second half are the vertices
 
 
 def simplify(
@@ -40,10 +40,10 @@ def simplify(
     local -= local.mean(axis=0)
     size = np.abs(local).max() or 1.0
     fans = make_fans(local / size, corners.reshape(-1, 3), locked[used])
+    find_borders(fans)
     quadrics = np.zeros((len(used), TERMS))
     fill_quadrics(fans, quadrics)
-    winners = np.tile(np.arange(len(used), dtype=np.int32), 2)
-    offers = _Offers(np.full(len(used), np.inf), np.empty(len(used), np.int32), winners)
+    offers = _Offers(make_tournament(len(used)), np.empty(len(used), np.int32))
     surplus, limit = int(fans.alive.sum() - max_triangles), float(max(max_error / size, _ROUNDING)) ** 2
     _collapse_all(fans, quadrics, make_witnesses(fans), offers, limit, surplus)
     return used[fans.vertex.reshape(-1, 3)[fans.alive]].astype(np.int32), np.flatnonzero(fans.alive).astype(np.int32)
@@ -63,8 +63,8 @@ def _offer(fans: Fans, quadrics: Floats, offers: _Offers, vertex: int, refused: 
                 if _precedes(refused, last, cost, target) and _precedes(cost, target, best, best_target):
                     best, best_target = cost, target
         corner = fans.following[corner]
-    offers.costs[vertex], offers.targets[vertex] = best, best_target
-    _replay(offers, vertex)
+    offers.targets[vertex] = best_target
+    enter(offers.queue, vertex, best)
 
 
 @formula
@@ -72,35 +72,21 @@ def _precedes(cost: float, target: int, other_cost: float, other_target: int) ->
     return cost < other_cost or (cost == other_cost and target < other_target)
 
 
-@formula
-def _replay(offers: _Offers, vertex: int) -> None:
-    node = (len(offers.costs) + vertex) >> 1
-    while node:
-        left, right = offers.winners[2 * node], offers.winners[2 * node + 1]
-        winner = left if offers.costs[left] <= offers.costs[right] else right
-        if winner == offers.winners[node] != vertex:
-            break
-        offers.winners[node] = winner
-        node >>= 1
-
-
 @lean_kernel
 def _collapse_all(
     fans: Fans, quadrics: Floats, witnesses: Witnesses, offers: _Offers, limit: float, surplus: int
 ) -> None:
-    for node in range(len(offers.costs) - 1, 0, -1):
-        offers.winners[node] = offers.winners[2 * node]
-    for vertex in range(len(offers.costs)):
+    for vertex in range(len(offers.targets)):
         _offer(fans, quadrics, offers, vertex, -1.0, NONE)
-    while surplus > 0 and offers.costs[offers.winners[1]] < math.inf:
-        gone = offers.winners[1]
+    while surplus > 0 and cheapest(offers.queue)[1] < math.inf:
+        gone, cost = cheapest(offers.queue)
         kept = offers.targets[gone]
         if not (
             keeps_triangles(fans, gone, kept)
             and keeps_topology(fans, gone, kept)
             and rehome(fans, witnesses, gone, kept, limit)
         ):
-            _offer(fans, quadrics, offers, gone, offers.costs[gone], kept)
+            _offer(fans, quadrics, offers, gone, cost, kept)
             continue
         surplus -= collapse(fans, gone, kept)
         for term in range(TERMS):

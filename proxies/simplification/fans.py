@@ -22,7 +22,7 @@ class Fans(NamedTuple):
 
 
 def make_fans(points: Floats, triangles: Ints, locked: Flags) -> Fans:
-    """Vertices at which the mesh is not an oriented manifold are fixed too."""
+    """Its borders are yet to be found."""
     first, ahead, behind = np.full((3, len(points)), NONE, np.int32)
     vertex = np.array(triangles, np.int32).ravel()
     alive = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
@@ -32,10 +32,15 @@ def make_fans(points: Floats, triangles: Ints, locked: Flags) -> Fans:
 
 
 @formula
+def next_corner(corner: int) -> int:
+    return corner - 2 if corner % 3 == 2 else corner + 1
+
+
+@formula
 def others(fans: Fans, corner: int) -> tuple[int, int]:
     """The other two vertices of the corner's triangle, anticlockwise."""
-    base = corner - corner % 3
-    return fans.vertex[base + (corner + 1) % 3], fans.vertex[base + (corner + 2) % 3]
+    after = next_corner(corner)
+    return fans.vertex[after], fans.vertex[next_corner(after)]
 
 
 @lean_kernel
@@ -74,6 +79,11 @@ def _link(fans: Fans) -> None:
     for corner in range(len(fans.vertex)):
         if fans.alive[corner // 3]:
             _attach(fans, corner, fans.vertex[corner])
+
+
+@lean_kernel
+def find_borders(fans: Fans) -> None:
+    """Link the borders, and fix the vertices at which the mesh is not an oriented manifold."""
     for corner in range(len(fans.vertex)):
         if not fans.alive[corner // 3]:
             continue
@@ -87,7 +97,13 @@ def _link(fans: Fans) -> None:
 
 
 @lean_kernel
-def collapse(fans: Fans, gone: int, kept: int) -> int:
+def reattach(fans: Fans, corner: int, vertex: int) -> None:
+    _detach(fans, corner)
+    _attach(fans, corner, vertex)
+
+
+@lean_kernel
+def merge(fans: Fans, gone: int, kept: int) -> int:
     """Give the triangles of `gone` to `kept`, and return how many vanish."""
     vanished = 0
     while fans.first[gone] != NONE:
@@ -99,8 +115,13 @@ def collapse(fans: Fans, gone: int, kept: int) -> int:
             for index in range(3):
                 _detach(fans, corner - corner % 3 + index)
         else:
-            _detach(fans, corner)
-            _attach(fans, corner, kept)
+            reattach(fans, corner, kept)
+    return vanished
+
+
+@lean_kernel
+def collapse(fans: Fans, gone: int, kept: int) -> int:
+    """A merge that keeps the borders linked."""
     if fans.ahead[gone] != NONE:
         fans.ahead[fans.behind[gone]], fans.behind[fans.ahead[gone]] = fans.ahead[gone], fans.behind[gone]
-    return vanished
+    return merge(fans, gone, kept)

@@ -11,7 +11,7 @@ TERMS = 10  # of a symmetric 4 x 4 matrix
 
 
 @lean_kernel
-def _add_plane(quadrics: Floats, vertex: int, point: Vector, normal: Vector, weight: float) -> None:
+def add_plane(quadrics: Floats, vertex: int, point: Vector, normal: Vector, weight: float) -> None:
     plane, term = (normal[0], normal[1], normal[2], -dot(normal, point)), 0
     for i in range(4):
         for j in range(i, 4):
@@ -28,10 +28,10 @@ def fill_quadrics(fans: Fans, quadrics: Floats) -> None:
         point = row(fans.points, vertex)
         side = minus(row(fans.points, after), point)
         normal = cross(side, minus(row(fans.points, before), point))
-        _add_plane(quadrics, vertex, point, unit(normal), math.sqrt(dot(normal, normal)))
+        add_plane(quadrics, vertex, point, unit(normal), math.sqrt(dot(normal, normal)))
         if fans.ahead[vertex] == after:
             for end in (vertex, after):
-                _add_plane(quadrics, end, point, unit(cross(side, normal)), dot(side, side))
+                add_plane(quadrics, end, point, unit(cross(side, normal)), dot(side, side))
 
 
 @formula

@@ -1,0 +1,109 @@
+"""The cheapest edge collapses first, whatever that does to the topology.
+
+Quadrics offer each edge at a low cost. Only when an edge comes up is its full cost found, and then it queues again.
+"""
+
+import math
+
+import numpy as np
+
+from ...detectors.arrays import Floats
+from ...detectors.compiled import formula, lean_kernel
+from ...detectors.vectors import ZERO, Vector, along, row, set_row
+from ..simplification.fans import NONE, Fans, merge, next_corner, others, uses
+from ..simplification.quadrics import TERMS
+from ..simplification.tournament import Tournament, cheapest, enter, make_tournament
+from .ledger import Ledger, book, gap_change, stray_change
+from .patches import Patch, pinches, propose_collapse, retreat
+from .placing import expected_cost, placed
+
+_PINCH = 1.5  # times its cost is charged for a change of topology
+_SLACK = 1.1  # times the next offer is cheap enough
+
+
+def collapse_edges(
+    fans: Fans, quadrics: Floats, patch: Patch, ledger: Ledger | None, budget: int, limit: float, trust: float
+) -> None:
+    """Costs are measured if there is a ledger, and else estimated."""
+    _collapse_all(fans, quadrics, patch, ledger, make_tournament(len(fans.vertex)), budget, limit, trust)
+
+
+@lean_kernel
+def _offer(fans: Fans, quadrics: Floats, queue: Tournament, corner: int, trust: float) -> None:
+    """Of an edge that is run both ways, one way is enough."""
+    start, end = fans.vertex[corner], fans.vertex[next_corner(corner)]
+    needless = fans.fixed[start] or fans.fixed[end] or (start > end and uses(fans, start, end)[1] > 0)
+    enter(queue, corner, math.inf if needless else trust * placed(fans, quadrics, start, end)[1] / 2)
+
+
+@formula
+def _estimated(fans: Fans, quadrics: Floats, patch: Patch, one: int, other: int, limit: float) -> tuple[Vector, float]:
+    point, cost = placed(fans, quadrics, one, other)
+    charge = propose_collapse(fans, patch, one, other, point)
+    for end in (one, other):
+        distance, area = retreat(fans, patch, end)
+        cost = max(cost, distance * area) if distance <= limit else math.inf
+    return point, cost + charge
+
+
+@lean_kernel
+def _measured(
+    fans: Fans, quadrics: Floats, patch: Patch, ledger: Ledger, one: int, other: int, trust: float
+) -> tuple[Vector, float]:
+    """Try the quadrics' place and a step from it. The patch is left with the better."""
+    start, expected = placed(fans, quadrics, one, other)
+    point, step, first = start, ZERO, math.inf
+    floor = expected - expected_cost(quadrics, one, other, start)
+    for attempt in range(3):
+        point = along(start, step, 1.0 * (attempt == 1))
+        charge = propose_collapse(fans, patch, one, other, point)
+        change, step = gap_change(ledger, patch)
+        cost = change + charge + trust * (floor + expected_cost(quadrics, one, other, point))
+        if cost <= first and attempt:
+            break
+        first = cost
+    return point, cost + stray_change(ledger, patch)
+
+
+@lean_kernel
+def _collapse_all(
+    fans: Fans,
+    quadrics: Floats,
+    patch: Patch,
+    ledger: Ledger | None,
+    queue: Tournament,
+    budget: int,
+    limit: float,
+    trust: float,
+) -> None:
+    count = len(fans.alive)
+    for corner in range(len(fans.vertex)):
+        _offer(fans, quadrics, queue, corner, trust)
+    while count > budget and cheapest(queue)[1] < math.inf:
+        corner = cheapest(queue)[0]
+        enter(queue, corner, math.inf)
+        if not fans.alive[corner // 3]:
+            continue
+        kept, gone = fans.vertex[corner], others(fans, corner)[0]
+        if ledger is None:
+            point, cost = _estimated(fans, quadrics, patch, kept, gone, limit)
+        else:
+            point, cost = _measured(fans, quadrics, patch, ledger, kept, gone, trust)
+        vanishing = patch.counts[1] - patch.counts[0]
+        cost *= (_PINCH if pinches(fans, kept, gone) else 1) / vanishing
+        if vanishing == count or not cost < math.inf:
+            continue
+        if cost > _SLACK * max(0.0, cheapest(queue)[1]):
+            enter(queue, corner, cost)
+            continue
+        if ledger is not None:
+            book(ledger, patch)
+        count -= merge(fans, gone, kept)
+        set_row(fans.points, kept, point)
+        for term in range(TERMS):
+            quadrics[kept, term] += quadrics[gone, term]
+        corner = fans.first[kept]
+        while corner != NONE:
+            _offer(fans, quadrics, queue, corner, trust)
+            _offer(fans, quadrics, queue, next_corner(next_corner(corner)), trust)
+            corner = fans.following[corner]

@@ -1,0 +1,107 @@
+"""A change that is being considered: the triangles that it touches, and what they would become."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...detectors.arrays import Floats, Ints
+from ...detectors.compiled import formula, lean_kernel
+from ...detectors.vectors import TINY, Vector, dot, row, set_row, squared_distance, unit
+from ..simplification.fans import NONE, Fans, others, uses
+from .nearest import Triangle, closest, doubled_area
+
+_FOLD = 0.3  # of its width is the error that a triangle is charged for turning over
+_SLIVER = 1e-7  # doubled area over squared sides, below which a triangle has no normal
+
+
+class Patch(NamedTuple):
+    triangles: Ints  # those that stay, then those that vanish
+    corners: Floats  # (3 k, 3): of those that stay
+    normals: Floats
+    areas: Floats
+    counts: Ints  # how many stay, and how many there are in all
+
+
+def make_patch(most: int) -> Patch:
+    triangles, counts = np.empty(most, np.int32), np.zeros(2, np.int32)
+    return Patch(triangles, np.empty((3 * most, 3)), np.empty((most, 3)), np.empty(most), counts)
+
+
+@formula
+def new_corners(patch: Patch, slot: int) -> Triangle:
+    return row(patch.corners, 3 * slot), row(patch.corners, 3 * slot + 1), row(patch.corners, 3 * slot + 2)
+
+
+@lean_kernel
+def propose(patch: Patch, slot: int, triangle: int, corners: Triangle) -> None:
+    normal = doubled_area(corners)
+    for index in range(3):
+        set_row(patch.corners, 3 * slot + index, corners[index])
+    set_row(patch.normals, slot, unit(normal))
+    patch.triangles[slot], patch.areas[slot] = triangle, math.sqrt(dot(normal, normal)) / 2
+
+
+@formula
+def is_sliver(corners: Triangle) -> bool:
+    normal = doubled_area(corners)
+    sides = squared_distance(corners[0], corners[1]) + squared_distance(corners[0], corners[2])
+    return dot(normal, normal) <= (_SLIVER * sides) ** 2
+
+
+@lean_kernel
+def propose_collapse(fans: Fans, patch: Patch, one: int, other: int, point: Vector) -> float:
+    """Fill the patch, and return the charge for the triangles that would turn over or lose all their area."""
+    count, charge = 0, 0.0
+    for end in (one, other):
+        corner = fans.first[end]
+        while corner != NONE:
+            after, before = others(fans, corner)
+            if one + other - end not in (after, before):
+                b, c = row(fans.points, after), row(fans.points, before)
+                propose(patch, count, corner // 3, (point, b, c))
+                old = (row(fans.points, end), b, c)
+                if is_sliver((point, b, c)) > is_sliver(old):
+                    charge += 1e-4 * squared_distance(b, c) ** 1.5
+                elif dot(doubled_area(old), row(patch.normals, count)) < 0 and not is_sliver(old):
+                    charge += _FOLD * patch.areas[count] * math.sqrt(patch.areas[count])
+                count += 1
+            corner = fans.following[corner]
+    patch.counts[0] = count
+    corner = fans.first[one]
+    while corner != NONE:
+        if other in others(fans, corner):
+            patch.triangles[count], count = corner // 3, count + 1
+        corner = fans.following[corner]
+    patch.counts[1] = count
+    return charge
+
+
+@lean_kernel
+def pinches(fans: Fans, one: int, other: int) -> bool:
+    """Whether the ends have more neighbours in common than triangles, so that the topology would change."""
+    shared, corner = 0, fans.first[one]
+    while corner != NONE:
+        after, before = others(fans, corner)
+        shared += (uses(fans, after, other) != (0, 0)) - (after == other) - (before == other)
+        corner = fans.following[corner]
+    return shared > 0
+
+
+@lean_kernel
+def retreat(fans: Fans, patch: Patch, end: int) -> tuple[float, float]:
+    """How far the patch leaves one end of the edge behind, and the area that the end stood for.
+
+    Quadrics miss this at the tip of a spike or a rod, whose planes all run along it.
+    """
+    point, square, area = row(fans.points, end), math.inf, 0.0
+    for slot in range(patch.counts[0]):
+        square = min(square, closest(new_corners(patch, slot), point)[1])
+    longest, corner = TINY, fans.first[end]
+    while corner != NONE:
+        after, before = others(fans, corner)
+        normal = doubled_area((point, row(fans.points, after), row(fans.points, before)))
+        area += math.sqrt(dot(normal, normal)) / 6
+        longest = max(longest, squared_distance(point, row(fans.points, after)))
+        corner = fans.following[corner]
+    return math.sqrt(min(square, longest)), area
