@@ -15,6 +15,7 @@ Status = set[Any]
 
 BUSY = "Primitiva is working; press Esc to cancel"
 _SLICE_SECONDS = 0.05
+_SLOW_REDRAW_SECONDS = 0.3  # where one frame is a pause by itself, short slices only add frames to the wait
 # Half-built objects must not be edited or undone, but the view may move.
 _NAVIGATION = ("TIMER", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION")
 
@@ -53,6 +54,7 @@ class SteppedOperator(Operator):
         if bpy.app.background:
             return SteppedOperator.execute(self, context)
         self._steps = self.steps(bpy.context, live=True)
+        self._last_slice = time.monotonic()
         WATCH.start(context, self._steps)
         status = self._advance(context)
         if status == {"RUNNING_MODAL"}:
@@ -75,9 +77,11 @@ class SteppedOperator(Operator):
 
     def _advance(self, context: Context) -> Status:
         start = time.monotonic()
+        redraw = start - self._last_slice
+        seconds = redraw if redraw > _SLOW_REDRAW_SECONDS else _SLICE_SECONDS
         try:
             self._stage = next(self._steps)
-            while not self._stage and time.monotonic() - start < _SLICE_SECONDS:
+            while not self._stage and time.monotonic() - start < seconds:
                 self._stage = next(self._steps)
         except BaseException as ending:
             WATCH.stop()
@@ -86,6 +90,7 @@ class SteppedOperator(Operator):
             if isinstance(ending, PrimitivaError):
                 return self._refuse(ending)
             raise
+        self._last_slice = time.monotonic()
         WATCH.show(context, RUNNER.share, self._stage or "Building")
         return {"RUNNING_MODAL"}
 

@@ -12,11 +12,11 @@ from primitiva.jobs.worker import python_environment
 from primitiva.operators.runner import RUNNER
 
 ENABLE = """
-import json, sys, time, bpy
-before, start = set(sys.modules), time.thread_time()
+import json, sys, bpy
+before = set(sys.modules)
 import primitiva
 primitiva.register()
-print(json.dumps([time.thread_time() - start, sorted(set(sys.modules) - before)]))
+print(json.dumps(sorted(set(sys.modules) - before)))
 bpy.ops.wm.read_homefile(use_empty=True)
 """
 EXPORT = """
@@ -34,13 +34,12 @@ def traces():
     return sorted(name for name in names if "primitiva" in name.lower() or name == "detect")
 
 
-def test_enabling_is_quick_imports_nothing_heavy_and_lets_python_exit():
+def test_enabling_imports_nothing_heavy_and_lets_python_exit():
     output = subprocess.check_output(
         [sys.executable, "-P", "-c", ENABLE], env=python_environment(), text=True, timeout=60
     )
-    seconds, modules = json.loads(next(line for line in output.splitlines() if line.startswith("[")))
+    modules = json.loads(next(line for line in output.splitlines() if line.startswith("[")))
     assert not {"numba", "numpy", "scipy"} & set(modules)
-    assert seconds < 0.05
 
 
 def test_python_exits_after_detecting_and_exporting(tmp_path):

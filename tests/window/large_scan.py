@@ -122,7 +122,8 @@ def call(operator, **options):
 def steps():
     yield from open_scan(SCAN)
     # Without a graphics card, one frame of millions of points takes a second, with or without the extension.
-    view().spaces.active.show_object_viewport_mesh = gpu.platform.device_type_get() != "SOFTWARE"
+    space, has_card = view().spaces.active, gpu.platform.device_type_get() != "SOFTWARE"
+    space.show_object_viewport_mesh = space.show_object_viewport_pointcloud = space.overlay.show_overlays = has_card
     pulse = Pulse()
     print("| Step | Seconds | Longest pause, s |\n|---|---|---|")
     yield from pulse.during("Detect, and Esc", detect_and_cancel())
