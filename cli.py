@@ -92,7 +92,9 @@ def _run(command: Command, arguments: argparse.Namespace) -> None:
     for output in outputs:
         api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
         assets.target_for(output, options.get("target"))
-    with terminal.progress_bar(arguments.quiet) as progress, one_scratch_blender():
+    with terminal.progress_bar(arguments.quiet) as progress, one_scratch_blender() as start_blender:
+        if any(output.suffix.lower() in command.through_blender for output in outputs):
+            start_blender()  # it loads while the work is done
         progress(0, f"Reading {source.name}")
         capture = command.read(source, units=common.get("units"), up=common.get("up"))
         if preset:

@@ -108,6 +108,7 @@ def one_scratch_blender() -> Iterator[Callable[[], Worker]]:
             # Its own folder keeps it from the user's add-ons, and holds the temporary files that it would leave behind.
             folder = stack.enter_context(TemporaryDirectory(prefix="primitiva-", ignore_cleanup_errors=True))
             variables = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), folder)
+            variables["PRIMITIVA_PRELOAD"] = "blender.importing"
             return stack.enter_context(closing(Worker(_blender_command(), variables)))
 
         stack.callback(_shared.reset, _shared.set(started))

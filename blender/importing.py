@@ -1,6 +1,7 @@
 """The job that reads a .blend or .fbx file. It replaces the open file, so it runs in a scratch Blender only."""
 
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -32,7 +33,7 @@ def _open_blend(path: Path) -> None:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise PrimitivaError(
-            f"it is cut off, or is not a .blend file that this Blender knows ({reason(error)})"
+            f"it is cut off, or is not a .blend file that this Blender knows ({_reason(error)})"
         ) from error
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -42,16 +43,21 @@ def _open_fbx(path: Path) -> None:
     contents = path.read_bytes()
     if contents.startswith(_FBX_START) and _FBX_END not in contents[-1024:]:
         raise PrimitivaError("the file is cut off")
+    import_file(bpy.ops.wm.fbx_import, path, "an FBX", use_anim=False, validate_meshes=True)
+
+
+def import_file(importer: Any, path: Path, kind: str, **settings: Any) -> None:
+    """Into an empty scene."""
     bpy.ops.wm.read_homefile(use_empty=True)
     try:
-        bpy.ops.wm.fbx_import(filepath=str(path), use_anim=False, validate_meshes=True)
+        importer(filepath=str(path), **settings)
     except RuntimeError as error:
-        raise PrimitivaError(f"it is cut off, or is not an FBX file ({reason(error)})") from error
+        raise PrimitivaError(f"it is cut off, or is not {kind} file ({_reason(error)})") from error
 
 
 OPENERS = {".blend": _open_blend, ".fbx": _open_fbx}
 
 
-def reason(error: RuntimeError) -> str:
+def _reason(error: RuntimeError) -> str:
     """Blender's own words, which follow the file's name."""
     return str(error).strip().splitlines()[0].rpartition(": ")[2]

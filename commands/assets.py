@@ -12,7 +12,7 @@ from .. import api
 from ..blender import files as blender_files
 from ..blender import suffixes
 from ..errors import PrimitivaError
-from ..formats import readers
+from ..formats import obj, readers
 from ..formats.assets import asset_of, checked
 from ..formats.capture import Capture
 from ..options import COMMON, METRES, TARGET, resolve
@@ -21,7 +21,6 @@ from ..proxies.asset import Asset
 Source = ArrayLike | Capture | Asset | api.AnyPath
 THROUGH_BLENDER = suffixes.WRITES_ASSET
 
-_OBJ_LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+(.*\S)", re.MULTILINE)
 _OBJ_LOOKS = re.compile(rb"^[ \t]*(?:usemtl|vt|vn|s[ \t]+[1-9])", re.MULTILINE)
 
 
@@ -44,7 +43,11 @@ def read_asset(
     readers.check_readable(path)
     has_looks = _has_looks(path)
     if path.suffix.lower() in suffixes.READS or (has_looks and (looks or skin) and blender_files.is_available()):
-        asset = blender_files.read_asset(path, {"looks": looks, "textures": textures, "skin": skin})
+        with blender_files.one_scratch_blender() as start:
+            start()
+            if path.suffix.lower() == ".obj":  # Blender would import what it can of a broken one, and say nothing
+                api.read(path)
+            asset = blender_files.read_asset(path, {"looks": looks, "textures": textures, "skin": skin})
     else:
         asset = replace(
             asset_of(api.read(path), looks), name=path.stem, path=str(path.absolute()) if has_looks else None
@@ -105,7 +108,7 @@ def lean(asset: Asset) -> Asset:
 
 
 def _inputs(path: Path) -> list[str]:
-    libraries = _OBJ_LIBRARY.findall(path.read_bytes()) if path.suffix.lower() == ".obj" else []
+    libraries = obj.LIBRARY.findall(path.read_bytes()) if path.suffix.lower() == ".obj" else []
     return [str(file.absolute()) for file in (path, *(path.parent / os.fsdecode(name) for name in libraries))]
 
 

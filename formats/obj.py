@@ -1,6 +1,8 @@
 """Wavefront OBJ. All objects and groups make one capture."""
 
+import os
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,10 @@ from .columns import color_bytes
 from .headers import cut_off
 from .polygons import with_polygons
 from .text import Rows, parse_rows, read_text
+
+LIBRARY = re.compile(rb"^[ \t]*mtllib[ \t]+(.*\S)", re.MULTILINE)
+_VERTEX = re.compile(rb"^[ \t]*v(?:[ \t]+[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?){3}", re.MULTILINE)
+_SAMPLE = 1000
 
 
 def read(path: Path) -> Capture:
@@ -31,6 +37,25 @@ def read(path: Path) -> Capture:
     if len(normals) == len(vertices):
         capture.normals = normals.table(3, "normal")
     return capture
+
+
+def first_vertices(path: Path) -> NDArray[np.float64]:
+    """Enough of them to tell where a file lies."""
+    lines = [found[0] for found in islice(_VERTEX.finditer(path.read_bytes()), _SAMPLE)]
+    return np.array([line.split()[1:] for line in lines], np.float64).reshape(-1, 3)
+
+
+def shifted_copy(path: Path, copy: Path, shift: NDArray[np.float64]) -> Path:
+    """Write the file with all its vertices moved. The copy still finds its materials."""
+
+    def moved(vertex: re.Match[bytes]) -> bytes:
+        return b"v %.15g %.15g %.15g" % tuple(shift + [float(word) for word in vertex[0].split()[1:]])
+
+    def found(library: re.Match[bytes]) -> bytes:
+        return b"mtllib " + os.fsencode(os.path.relpath(path.parent / os.fsdecode(library[1]), copy.parent))
+
+    copy.write_bytes(LIBRARY.sub(found, _VERTEX.sub(moved, path.read_bytes())))
+    return copy
 
 
 def _statements(text: str, keyword: str) -> str:

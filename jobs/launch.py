@@ -3,6 +3,7 @@
 Compiled kernels are cached by package name, so a worker shares its owner's only if it has the same one.
 """
 
+import os
 import sys
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -24,4 +25,6 @@ def import_package_as(name: str) -> None:
 
 if __name__ == "__main__":
     import_package_as(sys.argv[-1])
+    if module := os.environ.pop("PRIMITIVA_PRELOAD", None):  # while the owner still has other work
+        import_module(f"{sys.argv[-1]}.{module}")
     import_module(f"{sys.argv[-1]}.jobs.serve").serve()

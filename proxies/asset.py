@@ -54,6 +54,7 @@ class Asset:
     weights: Singles | None = None  # (n, k)
     name: str = "Asset"
     pivot: Floats = field(default_factory=lambda: np.eye(4))  # the rigid frame that all that is made from it shares
+    origin: Floats = field(default_factory=lambda: np.zeros(3))  # the point that is at Blender's origin
     units: float | None = None  # metres in one unit
     up: str | None = None  # one of `options.AXES`
     path: str | None = None  # the file that has its own materials and armature

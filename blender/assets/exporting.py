@@ -16,6 +16,8 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...errors import PrimitivaError
+from ...formats.axes import upright
+from ...formats.obj import shifted_copy
 from ...progress import Progress
 from ...proxies.asset import Asset
 from .. import records
@@ -23,7 +25,8 @@ from ..exporting import save_blend
 from ..placement import choose_origin
 from . import choosing, switching
 from .grouping import group_levels
-from .opening import move_scene, open_source
+from .moving import apply_modifiers, moved_asset
+from .opening import open_source
 from .package import Package
 from .reading import rigid
 from .sending import received
@@ -38,14 +41,21 @@ def write(kind: str, result: Any, asset: Asset, settings: dict[str, Any], path: 
     progress(0.0, "Writing")
     suffix = Path(path).suffix.lower()
     if not asset.pivot[:3, 3].any():  # single precision could not resolve map coordinates
-        asset.pivot[:3, 3] = choose_origin(asset.points, asset.units)
-    members = open_source(asset, keep_units=suffix in (".blend", ".obj"))
+        asset.origin = asset.pivot[:3, 3] = choose_origin(asset.points, asset.units)
+    far_origin = asset.origin.tolist() if asset.origin.any() else None
+    members = open_source(asset, keep_units=suffix in (".blend", ".obj"), keep_objects=suffix == ".blend")
     product = _module(kind).build(result, asset, members)
     root = product.root
     if suffix != ".blend":
-        return _export(asset.name, members, {kind: root}, Path(path), **settings)
+        package = Package(asset.name, suffix, settings["target"], _frame_of(root), far_origin)
+        _export(package, members if settings["with_source"] else [], {kind: root}, Path(path))
+        if far_origin and suffix == ".obj":  # which can hold them
+            shifted_copy(Path(path), Path(path), asset.origin @ upright(asset.up) @ upright("y").T)
+        return package.warnings
     if kind == "lod":  # levels stand in for their source, which the other kinds need for further work
         _remove_source(root, members)
+    if far_origin:
+        root["primitiva_origin"] = far_origin
     _pack_images()
     bpy.context.view_layer.objects.active = root
     save_blend(root, choosing.parts_of(root), path)
@@ -57,20 +67,25 @@ def write_objects(objects: dict[str, Any], settings: dict[str, Any], path: str, 
     progress(0.0, "Writing")
     members, scene = received(objects), bpy.context.scene
     roots = choosing.products_of(members, scene)
-    if "lod" in roots:
-        switching.stop_preview(roots["lod"], scene)
-        settings["with_source"] &= not records.value(roots["lod"], "has_source")
-    shift = np.linalg.inv(np.array(_pivot(members, roots))) if objects["at_origin"] else np.eye(4)
-    move_scene(np.diag([*[objects["units"] or 1.0] * 3, 1]) @ shift)
-    return _export(members[0].name, members, roots, Path(path), **settings)
+    with_source = settings["with_source"] or not roots
+    if chain := roots.get("lod"):
+        switching.stop_preview(chain, scene)
+        with_source &= not records.value(chain, "has_source")
+        for level in switching.levels_of(chain):
+            apply_modifiers(level)
+    name, pivot = members[0].name, np.array(_frame_of(next(iter(roots.values()), members[0])))
+    matrix = np.diag([*[objects["units"] or 1.0] * 3, 1]) @ (
+        np.linalg.inv(pivot) if objects["at_origin"] else np.eye(4)
+    )
+    members = moved_asset(members, list(roots.values()), matrix)
+    package = Package(name, Path(path).suffix.lower(), settings["target"], Matrix(rigid(matrix @ pivot).tolist()))
+    _export(package, members if with_source else [], roots, Path(path))
+    return package.warnings
 
 
-def _export(
-    name: str, members: list[Object], roots: dict[str, Object], path: Path, target: str | None, with_source: bool
-) -> list[str]:
-    package = Package(name, path.suffix.lower(), target, _pivot(members, roots), members)
-    if with_source or not roots:
-        package.add_level(package.as_one_mesh(members), 1.0)
+def _export(package: Package, source: list[Object], roots: dict[str, Object], path: Path) -> None:
+    if source:
+        package.add_level(package.as_one_mesh(source), 1.0)
     for kind in ("lod", "billboards"):
         if kind in roots:
             _module(kind).pack(roots[kind], package)
@@ -81,11 +96,10 @@ def _export(
         write_package(package, path)
     except OSError as error:
         raise PrimitivaError(str(error.strerror)) from error
-    return package.warnings
 
 
-def _pivot(members: list[Object], roots: dict[str, Object]) -> Matrix:
-    return Matrix(rigid(np.array(next(iter(roots.values()), members[0]).matrix_world)).tolist())
+def _frame_of(obj: Object) -> Matrix:
+    return Matrix(rigid(np.array(obj.matrix_world)).tolist())
 
 
 def _remove_source(root: Object, members: list[Object]) -> None:

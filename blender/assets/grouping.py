@@ -57,8 +57,8 @@ def _add_ranges(levels: list[Object], coverages: list[float], reach: float) -> N
 
 def _extend_gltf(names: list[str], coverages: list[float], tree: dict[str, Any]) -> None:
     """The finest level's node lists the others, which leave the scene. Each coverage is where a level ends."""
-    meshes = {node.get("name"): index for index, node in enumerate(tree["nodes"]) if "mesh" in node}
-    first, *others = (meshes[name] for name in names)
+    places = {node.get("name"): index for index, node in enumerate(tree["nodes"])}
+    first, *others = (places[name] for name in names)
     for holder, key in [(scene, "nodes") for scene in tree["scenes"]] + [(node, "children") for node in tree["nodes"]]:
         if key in holder:
             holder[key] = [index for index in holder[key] if index not in others]

@@ -2,103 +2,104 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix
 
+from ...detectors.arrays import Floats
 from ...errors import PrimitivaError
-from ...formats.axes import upright
+from ...formats import obj as obj_files
 from ...formats.gltf_document import copy_without_animations
 from ...progress import Progress
 from ...proxies.asset import Asset, placed
-from .. import importing
+from .. import importing, records
+from ..placement import choose_origin
 from ..units import scene_units
 from . import choosing
-from .materials import material_for
-from .meshes import new_mesh
-from .products import to_scene
+from .moving import is_identity, move, moved_asset
+from .products import Product, to_scene, upright_matrix
 from .reading import read_asset
-from .skin import bind
+
+
+class _Opened(NamedTuple):
+    members: list[Object]
+    units: float | None
+    up: str
+    to_file: Floats  # from the scene's coordinates
 
 
 def read(path: str, wanted: dict[str, bool], progress: Progress) -> Asset:
     """The job that reads a file as an asset, in the file's own axes. `wanted` are the keywords of `read_asset`."""
     progress(0.0, "Reading")
-    members, units, up = _open(Path(path))
-    asset = placed(read_asset(members, **wanted), _turn(up).T[None])
-    meshes = [obj for obj in members if choosing.may_have_faces(obj)]
-    name = meshes[0].name if len(meshes) == 1 and up == "z" else Path(path).stem
-    return replace(asset, name=name, pivot=np.eye(4), units=units, up=up, path=path)
+    opened = _open(Path(path))
+    asset = placed(read_asset(opened.members, **wanted), opened.to_file[None])
+    meshes = [obj for obj in opened.members if choosing.may_have_faces(obj)]
+    name = meshes[0].name if len(meshes) == 1 and Path(path).suffix.lower() in importing.OPENERS else Path(path).stem
+    return replace(asset, name=name, pivot=np.eye(4), units=opened.units, up=opened.up, path=path)
 
 
-def open_source(asset: Asset, keep_units: bool) -> list[Object]:
+def open_source(asset: Asset, keep_units: bool, keep_objects: bool) -> list[Object]:
     """Make the scene hold the asset with Z up, from its file if it has one, and give its objects.
 
     The scene is in metres, or with `keep_units` in those of the asset.
     """
-    members, units, up = _open(Path(asset.path)) if asset.path and Path(asset.path).is_file() else ([], None, None)
-    if not members:
+    opened = _open(Path(asset.path)) if asset.path and Path(asset.path).is_file() else None
+    if not opened:
         bpy.ops.wm.read_homefile(use_empty=True)
-    scene = bpy.context.scene
-    if not (keep_units and asset.units == units):
-        scene.unit_settings.system = "METRIC"
-        scene.unit_settings.scale_length = asset.units or 1.0 if keep_units else 1.0
-    if members:
-        move_scene(to_scene(asset.units, asset.up) @ _turn(up).T)
-    return members or [_new_source(asset)]
+    if not (opened and keep_units and asset.units == opened.units):
+        settings = bpy.context.scene.unit_settings
+        settings.system, settings.scale_length = "METRIC", (keep_units and asset.units) or 1.0
+    if not opened:
+        return [_new_source(asset)]
+    matrix = to_scene(asset) @ opened.to_file
+    if not keep_objects:
+        return moved_asset(opened.members, [], matrix)
+    if not is_identity(matrix):
+        move([obj for obj in bpy.context.scene.objects if obj.parent is None], matrix)
+    return opened.members
 
 
-def move_scene(matrix: np.ndarray) -> None:
-    if not np.allclose(matrix, np.eye(4), rtol=0, atol=1e-9):
-        carrier = bpy.data.objects.new("Scene", None)  # a parent keeps shear, which an object's own transform cannot
-        for obj in [obj for obj in bpy.context.scene.objects if obj.parent is None]:
-            obj.parent, obj.matrix_parent_inverse = carrier, Matrix(matrix.tolist())
-        bpy.context.scene.collection.objects.link(carrier)
-    bpy.context.view_layer.update()
-
-
-def _open(path: Path) -> tuple[list[Object], float | None, str]:
-    """The asset's objects, the file's units, and its up axis."""
-    suffix = path.suffix.lower()
+def _open(path: Path) -> _Opened:
+    suffix, units, up, origin = path.suffix.lower(), None, "y", np.zeros(3)
     if suffix in importing.OPENERS:
         importing.OPENERS[suffix](path)
         units, up = scene_units(bpy.context.scene), "z"
+    elif suffix == ".obj":
+        origin = _import_obj(path)
     else:
-        _import(path)
-        units, up = None if suffix == ".obj" else 1.0, "y"
+        _import_gltf(path)
+        units = 1.0
     members = choosing.whole_scene(bpy.context.scene)
     if not any(map(choosing.may_have_faces, members)):
         raise PrimitivaError("it has no visible mesh")
-    return members, units, up
+    to_file = upright_matrix(up).T
+    to_file[:3, 3] = origin
+    return _Opened(members, units, up, to_file)
 
 
-def _import(path: Path) -> None:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    try:
-        if path.suffix.lower() == ".obj":
-            bpy.ops.wm.obj_import(filepath=str(path))
-        else:  # animations take most of the time of an import, and would pose the asset
-            still = copy_without_animations(path, Path(bpy.app.tempdir))
-            bpy.ops.import_scene.gltf(filepath=str(still), disable_bone_shape=True)
-    except RuntimeError as error:
-        raise PrimitivaError(f"Blender cannot import it ({importing.reason(error)})") from error
+def _import_obj(path: Path) -> Floats:
+    """Gives the point of the file that is at the scene's origin: Blender would cut map coordinates short."""
+    origin = choose_origin(obj_files.first_vertices(path), None)
+    if origin.any():
+        path = obj_files.shifted_copy(path, Path(bpy.app.tempdir, path.name), -origin)
+    importing.import_file(bpy.ops.wm.obj_import, path, "an OBJ")
+    return origin
 
 
-def _turn(up: str | None) -> np.ndarray:
-    matrix = np.eye(4)
-    matrix[:3, :3] = upright(up).T
-    return matrix
+def _import_gltf(path: Path) -> None:
+    still = copy_without_animations(path, Path(bpy.app.tempdir))  # they take most of the time, and would pose the asset
+    importing.import_file(bpy.ops.import_scene.gltf, still, "a glTF", disable_bone_shape=True)
 
 
 def _new_source(asset: Asset) -> Object:
-    convert = to_scene(asset.units, asset.up)
-    to_local = convert @ np.linalg.inv(asset.pivot)
-    mesh = new_mesh(placed(asset, to_local[None]), asset.name, [material_for(one) for one in asset.materials])
-    obj = bpy.data.objects.new(asset.name, mesh)
-    obj.matrix_basis = Matrix((convert @ np.linalg.inv(to_local)).tolist())
+    product = Product("source", asset, [])
+    obj = product.add_mesh(asset.name, asset)
+    obj.parent, obj.matrix_basis = None, product.root.matrix_basis
     bpy.context.scene.collection.objects.link(obj)
-    bind(obj, asset, None)
+    bpy.data.batch_remove([product.root, product.collection])
+    for block in (obj, obj.data):
+        records.unmark(block)
     bpy.context.view_layer.update()
     return obj

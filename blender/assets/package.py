@@ -9,8 +9,9 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from .products import Product
-from .reading import read_asset
+from . import moving
+
+_AFFIXES = len("UCX__LOD00_000\0")
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Package:
     suffix: str
     target: str | None  # one of `options.TARGETS`; None if the user chose none, and the suffix has none of its own
     pivot: Matrix
-    members: list[Object]  # the asset itself
+    far_origin: list[float] | None = None  # in map coordinates, the point of the input that is at the file's origin
     objects: list[Object] = field(default_factory=list)
     levels: list[Object] = field(default_factory=list)  # the meshes to render, finest first
     coverages: list[float] = field(default_factory=list)  # for each level, the screen size below which it takes over
@@ -30,6 +31,12 @@ class Package:
     amend_gltf: list[Callable[[dict[str, Any]], None]] = field(default_factory=list)  # each changes the JSON
     amend_usd: list[Callable[[Any], None]] = field(default_factory=list)  # each changes the `Usd.Stage`
     warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        room = bpy.types.ID.bl_rna.properties["name"].length_max - _AFFIXES  # type: ignore[attr-defined]
+        if (short := self.name.encode()[:room].decode(errors="ignore")) != self.name:
+            self.warnings.append(f"{self.name} is too long a name for Blender to add to, and was cut to {short}")
+            self.name = short
 
     def add(self, obj: Object, name: str, parent: Object | None = None) -> Object:
         """Export an object under exactly this name, where it now stands."""
@@ -40,8 +47,6 @@ class Package:
         obj.matrix_basis = parent.matrix_world.inverted_safe() @ world if parent else world
         for block in (obj, obj.data) if obj.data and obj.data.users == 1 else (obj,):
             block.rename(name, mode="ALWAYS")
-        if obj.name != name:
-            self.warnings.append(f"{name} is too long a name for Blender, and was cut to {obj.name}")
         if obj not in self.objects:
             self.objects.append(obj)
         return obj
@@ -54,10 +59,8 @@ class Package:
         return self.add(empty, name)
 
     def as_one_mesh(self, objects: list[Object]) -> Object:
-        """A new object at the pivot that shows what these do, and is bound to the asset's armature."""
-        asset = read_asset(objects, textures=False, skin=True)
-        asset.pivot, asset.units = np.array(self.pivot, np.float64), None
-        return Product("joined", asset, self.members).add_mesh(self.name, asset)
+        """A new object at the pivot that shows what these do, and is bound to their armature."""
+        return moving.as_one_mesh(objects, np.array(self.pivot, np.float64))
 
     def add_level(self, obj: Object, coverage: float) -> None:
         """Add a mesh to render, coarser than those so far. It is named and grouped when all are in."""

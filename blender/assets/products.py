@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -23,10 +24,18 @@ from .skin import armature_of, bind
 _TITLES = {"lod": "LODs"}
 
 
-def to_scene(units: float | None, up: str | None) -> Floats:
-    """The matrix from an input's coordinates to the scene's."""
+def upright_matrix(up: str | None) -> Floats:
+    """It turns an input so that Z is up."""
     matrix = np.eye(4)
-    matrix[:3, :3] = upright(up).T * (units / (scene_units(bpy.context.scene) or 1.0) if units else 1.0)
+    matrix[:3, :3] = upright(up).T
+    return matrix
+
+
+def to_scene(asset: Asset) -> Floats:
+    """The matrix from an asset's coordinates to the scene's."""
+    matrix = upright_matrix(asset.up)
+    matrix[:3, :3] *= asset.units / (scene_units(bpy.context.scene) or 1.0) if asset.units else 1.0
+    matrix[:3, 3] = -matrix[:3, :3] @ asset.origin
     return matrix
 
 
@@ -37,8 +46,10 @@ class Product:
         self.warnings: list[str] = []
         self._members = members
         self._materials: dict[str, bpy.types.Material | None] = {}
-        self._convert = to_scene(asset.units, asset.up)
-        self.to_local: Floats = self._convert @ np.linalg.inv(asset.pivot)  # from the asset's coordinates
+        self._convert = to_scene(asset)
+        self.to_local: Floats = to_scene(replace(asset, origin=np.zeros(3))) @ np.linalg.inv(
+            asset.pivot
+        )  # from the asset's
         name = f"{asset.name}_{_TITLES.get(kind, kind.title())}"
         self.collection = bpy.data.collections.new(name)
         self.root = bpy.data.objects.new(name, None)

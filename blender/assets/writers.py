@@ -18,13 +18,17 @@ def write_package(package: Package, path: Path) -> None:
     """OBJ and USD keep their images in a folder beside the file."""
     if armature := armature_of(package.objects):
         package.add(armature, armature.name)
+    if not package.objects:
+        raise PrimitivaError("there is nothing to write")
     _keep_only(package)
+    if package.far_origin:
+        package.objects[0]["primitiva_origin"] = package.far_origin
     _WRITERS[package.suffix](package, path)
 
 
 def _keep_only(package: Package) -> None:
     scene = bpy.context.scene
-    for obj in {child for obj in package.objects for child in obj.children} - set(package.objects):
+    for obj in {child for parent in package.objects for child in parent.children} - set(package.objects):
         world, obj.parent = obj.matrix_world.copy(), None  # the glTF exporter follows children out of the scene
         obj.matrix_world = world
     for collection in list(scene.collection.children):
@@ -110,7 +114,7 @@ def _write_usd(package: Package, path: Path) -> None:
     bpy.ops.wm.usd_export(
         filepath=str(path),
         export_textures_mode="KEEP",
-        export_custom_properties=False,
+        author_blender_name=False,
         convert_world_material=False,
         root_prim_path="/root",
     )

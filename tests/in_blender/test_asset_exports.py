@@ -3,12 +3,14 @@
 import json
 
 import bpy
+import numpy as np
 import pytest
 from game_assets import gap, gltf_tree, imported, leaf_material, rigged, rock, select, shown
 
 import primitiva
 from primitiva import cli
 from primitiva.blender.files import one_scratch_blender
+from primitiva.formats.obj import shifted_copy
 
 NAMES = ["Rock_LOD0", "Rock_LOD1"]
 
@@ -28,6 +30,10 @@ def source_file(path, skinned=False):
     if path.suffix == ".glb":
         bpy.ops.export_scene.gltf(filepath=str(path), export_rest_position_armature=False)
     else:
+        image = bpy.data.images["Leaf"]
+        path.with_name("leaf.png").write_bytes(image.packed_file.data)
+        image.unpack(method="REMOVE")
+        image.filepath = str(path.with_name("leaf.png"))
         bpy.ops.wm.obj_export(filepath=str(path))
     return shown(obj)
 
@@ -140,6 +146,34 @@ def test_the_operator_exports_the_source_and_its_edited_levels_in_metres(scene, 
     assert gap(shown(meshes["Rock_LOD2"]) * 100, points + (0, 0, 10)) < 0.3
     assert meshes["Rock_LOD2"]["visibility_range_begin"] == pytest.approx(70)
     assert all(map(has_leaf_texture, meshes.values()))
+
+
+def test_the_operator_exports_a_skin_whose_armature_and_cutter_are_not_selected(tmp_path):
+    body, cutter = rock(), rock("Cutter", (0, 0, 2))
+    body.modifiers.new("Cut", "BOOLEAN").object = cutter
+    rig = rigged(body)
+    for obj in (rig, cutter):
+        obj.location.x += 5
+    points = shown(body) - (5, 0, 0)
+    select(body)
+    bpy.ops.primitiva.export_asset(filepath=str(tmp_path / "out.glb"))
+    (mesh,) = imported(tmp_path / "out.glb").values()
+    assert mesh.name == "Rock"
+    assert mesh.find_armature()
+    assert max(gap(shown(mesh), points), gap(points, shown(mesh))) < 1e-4
+
+
+def test_map_coordinates_stay_exact(tmp_path):
+    source_file(tmp_path / "Near.obj")
+    far = shifted_copy(tmp_path / "Near.obj", tmp_path / "Rock.obj", np.array([500_000.123, 300, 5_400_000.456]))
+    chain = primitiva.lod(far, triangles=1000)
+    for name in ("out.obj", "out.glb"):
+        primitiva.write(chain, tmp_path / name)
+    points = primitiva.read(far).points
+    origin = gltf_tree(tmp_path / "out.glb")["nodes"][0]["extras"]["primitiva_origin"]
+    assert gap(primitiva.read(tmp_path / "out.obj").points, points) < 1e-5
+    assert gap(primitiva.read(tmp_path / "out.glb").points + origin, points) < 1e-5
+    assert has_leaf_texture(imported(tmp_path / "out.glb")["Rock_LOD0"])
 
 
 def test_no_companion_file_replaces_an_input(tmp_path, capsys):
