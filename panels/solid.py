@@ -17,6 +17,7 @@ from .sidebar import SidebarPanel, fact, paragraph
 
 class PRIMITIVA_PT_solid(SidebarPanel):
     bl_label = "Solid"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout = self.layout
