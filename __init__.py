@@ -8,6 +8,8 @@ from typing import Any
 
 _HOMES = {
     "Asset": ".proxies.asset",
+    "Billboard": ".proxies.billboards.cloud",
+    "BillboardCloud": ".proxies.billboards.cloud",
     "Capture": ".formats.capture",
     "Chain": ".proxies.lod.chain",
     "Model": ".detectors.model",
@@ -15,6 +17,7 @@ _HOMES = {
     "PrimitivaError": ".errors",
     "Section": ".proxies.solids.sections.section",
     "Solid": ".proxies.solids.solid",
+    "billboards": ".commands.billboards",
     "compare": ".comparison",
     "detect": ".api",
     "editing": ".commands.editing",

@@ -12,14 +12,14 @@ from typing import Any
 from . import api, terminal
 from .blender import suffixes as blender_suffixes
 from .blender.files import one_scratch_blender
-from .commands import assets, levels, solid
+from .commands import assets, billboards, levels, solid
 from .commands.lod import lod
 from .commands.writing import write
 from .comparison import compare
 from .errors import PrimitivaError
 from .formats.presets import load_preset
 from .options import BY_COMMAND, COMMON, Option
-from .summary import comparison_summary, detection_summary, lod_summary, solid_summary
+from .summary import billboards_summary, comparison_summary, detection_summary, lod_summary, solid_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -51,6 +51,14 @@ COMMANDS = {
         levels.WRITES,
         levels.THROUGH_BLENDER,
         read=partial(assets.read_asset, skin=True),
+    ),
+    "billboards": Command(
+        "Stand in for a mesh with a few textured, alpha-cut planes",
+        billboards.billboards,
+        billboards_summary,
+        billboards.WRITES,
+        billboards.THROUGH_BLENDER,
+        read=assets.read_asset,
     ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",

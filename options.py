@@ -274,6 +274,28 @@ TARGET = Option(
     "target", str, None, "Follow the conventions of this engine or format; unset follows the suffix", choices=TARGETS
 )
 
+MOST_BILLBOARDS = 255
+RESOLUTION = Option("resolution", int, 1024, "Bake an atlas this many texels wide and high", minimum=64, maximum=4096)
+BILLBOARDS = (
+    Option(
+        "count",
+        int,
+        None,
+        "Use at most this many billboards; 0 or unset allows 32, or as many as the error needs",
+        minimum=0,
+        maximum=MOST_BILLBOARDS,
+    ),
+    Option(
+        "error",
+        float,
+        None,
+        "Use few billboards that come this near to all of the surface; 0 or unset follows the count",
+        unit="length",
+        minimum=0,
+    ),
+    RESOLUTION,
+)
+
 COMPARE = (
     Option("methods", str, METHODS, "Compare these methods only", choices=METHODS, many=True),
     *(option for option in DETECT if option.name != "method"),
@@ -283,6 +305,7 @@ BY_COMMAND = {
     "detect": DETECT,
     "solid": (*SOLID, *REGULARIZE, SECTION),
     "lod": (*LOD, TARGET),
+    "billboards": (*BILLBOARDS, TARGET),
     "compare": COMPARE,
 }  # each also takes COMMON
 

@@ -14,6 +14,7 @@ import bpy
 from .blender.inspection.state import SCANS
 from .operators import redo
 from .operators.asset_export import PRIMITIVA_OT_export_asset
+from .operators.billboards import BILLBOARD_SETTINGS, PRIMITIVA_OT_billboards, PRIMITIVA_OT_rebake, PrimitivaBillboards
 from .operators.corrections import edits, instant, relating, tidying
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
@@ -30,6 +31,7 @@ from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
 from .panels.assets import PRIMITIVA_PT_assets
+from .panels.billboards import PRIMITIVA_PT_billboards
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.fit import PRIMITIVA_PT_fit
 from .panels.gizmos import PRIMITIVA_GGT_lengths
@@ -82,10 +84,15 @@ CLASSES = (
     PRIMITIVA_PT_solid,
     PRIMITIVA_PT_assets,
     PRIMITIVA_PT_lod,
+    PrimitivaBillboards,
+    PRIMITIVA_OT_billboards,
+    PRIMITIVA_OT_rebake,
+    PRIMITIVA_PT_billboards,
     PRIMITIVA_PT_asset_export,
 )
 _SCENE_PROPERTIES = {
     SETTINGS: PrimitivaSettings,
+    BILLBOARD_SETTINGS: PrimitivaBillboards,
     DETAIL: PrimitivaDetail,
     INSPECT: PrimitivaInspection,
     instant.LIST: instant.PrimitivaList,

@@ -14,6 +14,7 @@ from .detectors.model import Model, Primitive
 from .formats.capture import Capture
 from .options import KINDS, METRES
 from .proxies.asset import Asset
+from .proxies.billboards.cloud import BillboardCloud
 from .proxies.lod.chain import Chain
 from .proxies.solids.solid import Solid
 from .terminal import printable
@@ -42,6 +43,17 @@ def solid_summary(solid: Solid, _capture: Capture) -> Table:
             "Units": _unit_name(solid.model.units),
         }
     )
+
+
+def billboards_summary(cloud: BillboardCloud, source: Asset) -> Table:
+    side, diagonal = len(cloud.atlas.colors), np.linalg.norm(np.ptp(source.points, axis=0))
+    rows = {
+        "Billboards": f"{len(cloud.billboards)}, in an atlas of {side} x {side}",
+        "Error": f"{cloud.mean_error:.3g} on average, {cloud.max_error:.3g} at most",
+        "Source": f"{len(source.triangles):,} triangles, diagonal {diagonal:.3g}",
+        "Units": _unit_name(source.units),
+    }
+    return _grid(rows)
 
 
 def lod_summary(chain: Chain, source: Asset) -> Group:

@@ -7,16 +7,18 @@ from .. import api
 from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
+from ..proxies.billboards.cloud import BillboardCloud
 from ..proxies.lod.chain import Chain
 from ..proxies.solids.sections.section import Section
 from ..proxies.solids.solid import Solid
-from . import levels, section, solid
+from . import billboards, levels, section, solid
 
 _WRITERS: dict[type, Callable[..., None]] = {
     Model: api.write_model,
     Solid: solid.write,
     Section: section.write,
     Chain: levels.write,
+    BillboardCloud: billboards.write,
 }
 
 

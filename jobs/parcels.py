@@ -11,6 +11,7 @@ import numpy as np
 from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
 from ..proxies.asset import Asset, Material, Texture
+from ..proxies.billboards.cloud import Atlas, Billboard, BillboardCloud
 from ..proxies.lod.chain import Chain, Level
 from ..proxies.solids.solid import Edge, Face, Solid
 from .job import Job
@@ -19,6 +20,9 @@ _RECORDS = {
     record.__name__: record
     for record in (
         Asset,
+        Atlas,
+        Billboard,
+        BillboardCloud,
         Capture,
         Chain,
         Edge,

@@ -86,10 +86,15 @@ class JobOperator(SteppedOperator):
     def obstacle(cls, context: Context) -> str | None:
         return obstacle(context)
 
+    @classmethod
+    def settings(cls, context: Context) -> Any:
+        """Where the sidebar keeps the `declared` options."""
+        return settings_of(context)
+
     def invoke(self, context: Context, event: Event) -> Status:
         for option in self.declared:
             if not self.properties.is_property_set(option.name):
-                setattr(self, option.name, getattr(settings_of(context), option.name))
+                setattr(self, option.name, getattr(self.settings(context), option.name))
         return self.start(context)
 
     def execute(self, context: Context) -> Status:

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 
-from .properties import settings_of
 from .stepping import is_busy
 
 _SETTLING_SECONDS = 0.3  # a value that is being dragged changes more often
@@ -18,7 +17,7 @@ def later(operator: Any) -> None:
     names = (one.identifier for one in operator.properties.bl_rna.properties if one.identifier != "rna_type")
     values = {name: getattr(operator, name) for name in names}
     for option in operator.declared:  # so that the next click starts from what was chosen here
-        setattr(settings_of(bpy.context), option.name, values[option.name])
+        setattr(operator.settings(bpy.context), option.name, values[option.name])
     forget()
     _pending.update(name=type(operator).bl_idname, values=values)
     bpy.app.timers.register(_run, first_interval=_SETTLING_SECONDS)

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module, metadata
 from typing import Any
 
+from ..commands import billboards as clouds
 from ..commands import lod as lods
 from ..commands import solid as solids
 from ..commands.section import section
@@ -14,6 +15,7 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..progress import Progress
 from ..proxies.asset import Asset
+from ..proxies.billboards.cloud import Billboard, BillboardCloud
 from ..proxies.lod.chain import Chain
 from ..proxies.solids.solid import Solid
 
@@ -31,6 +33,13 @@ def write_solid(solid: Solid, path: str, planes: list[str], progress: Progress) 
     solid.sections = [section(solid, plane) for plane in planes]
     write(solid, path)
     return solid.warnings[known:]
+
+
+def billboards(
+    asset: Asset, planes: list[Billboard] | None, options: dict[str, Any], progress: Progress
+) -> BillboardCloud:
+    require_numba()
+    return clouds.billboards(asset, planes=planes, progress=progress, **options)
 
 
 def lod(asset: Asset, options: dict[str, Any], progress: Progress) -> Chain:

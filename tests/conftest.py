@@ -20,3 +20,15 @@ def data():
     if not folder:
         pytest.skip("PRIMITIVA_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def few_views(monkeypatch):
+    """Billboards from fewer and smaller views, which is coarser and far quicker."""
+    for name, value in {
+        "views.VIEWS": 40,
+        "views.PIXELS": 100**2,
+        "witnesses.SIGHTS": 4000,
+        "witnesses.SAMPLES": 8000,
+    }.items():
+        monkeypatch.setattr(f"primitiva.proxies.billboards.{name}", value)

@@ -7,7 +7,7 @@ billboards or colliders: a root empty, and its parts.
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Context, Object, Scene
+from bpy.types import Context, Mesh, Object, Scene
 
 from .. import records
 
@@ -90,3 +90,8 @@ def parts_of(root: Object) -> list[Object]:
         return records.value(obj, "place") if ours else float("inf"), obj.name
 
     return sorted(root.children_recursive, key=place)
+
+
+def meshes_of(root: Object) -> list[Object]:
+    """Its parts that have faces."""
+    return [obj for obj in parts_of(root) if isinstance(obj.data, Mesh) and obj.data.polygons]

@@ -78,3 +78,23 @@ def _new_image(texture: Texture, name: str, is_color: bool) -> Image:
     image.pixels.foreach_set(texture.pixels.reshape(-1) / np.float32(255))  # type: ignore[attr-defined]
     image.pack()
     return image
+
+
+def flip_green(material: Any) -> None:
+    """Make the normal map of a material that was made here one with green against v."""
+    for node in material.node_tree.nodes:
+        if node.type == "TEX_IMAGE" and node.image and node.image.colorspace_settings.is_data:
+            pixels = np.empty(len(node.image.pixels), np.float32)
+            node.image.pixels.foreach_get(pixels)
+            pixels[1::4] = 1 - pixels[1::4]
+            node.image.pixels.foreach_set(pixels)
+            node.image.pack()
+
+
+def link_alpha(material: Any) -> None:
+    """Pass by the cut in a material that was made here, which hides the image from the FBX and OBJ exporters."""
+    nodes = material.node_tree.nodes
+    shader = next((node for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
+    image = next((node for node in nodes if node.type == "TEX_IMAGE" and node.outputs["Alpha"].is_linked), None)
+    if shader and image:
+        material.node_tree.links.new(image.outputs["Alpha"], shader.inputs["Alpha"])

@@ -9,6 +9,7 @@ from bpy.types import Image
 from ...errors import PrimitivaError
 from ...formats.gltf_document import amend_glb
 from .. import records
+from .materials import flip_green, link_alpha
 from .package import Package
 from .skin import armature_of
 from .wiring import all_nodes
@@ -20,10 +21,21 @@ def write_package(package: Package, path: Path) -> None:
         package.add(armature, armature.name)
     if not package.objects:
         raise PrimitivaError("there is nothing to write")
+    if package.suffix in (".fbx", ".obj"):
+        _adapt_baked_materials(package)
     _keep_only(package)
     if package.far_origin:
         package.objects[0]["primitiva_origin"] = package.far_origin
     _WRITERS[package.suffix](package, path)
+
+
+def _adapt_baked_materials(package: Package) -> None:
+    """glTF and USD fix the direction of a normal map's green themselves."""
+    for material in {slot.material for obj in package.objects for slot in obj.material_slots}:
+        if records.role_of(material) == "proxy_part":
+            link_alpha(material)
+            if package.target == "unreal":
+                flip_green(material)
 
 
 def _keep_only(package: Package) -> None:

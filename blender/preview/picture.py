@@ -1,7 +1,5 @@
 """The preview: the scan coloured by primitive on the left, and the fitted shapes on the right."""
 
-import struct
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from ...detectors.model import Model
 from ...formats.axes import upright
 from ...formats.capture import Capture
 from ...formats.mesh_files import Patch, joined
+from ...formats.png import write_png
 from .. import palette
 from ..labels import thinned_rows
 from .camera import Vectors
@@ -127,11 +126,4 @@ def _reduced(image: Image) -> Image:
 
 
 def _write_png(image: Image, path: Path) -> None:
-    def chunk(name: bytes, body: bytes) -> bytes:
-        return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-
-    height, width, _ = image.shape
-    rows = np.pad((image * 255).round().astype(np.uint8).reshape(height, -1), ((0, 0), (1, 0)))  # 0: no filter
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)  # 8 bits each of red, green and blue
-    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows.tobytes())) + chunk(b"IEND", b"")
-    path.write_bytes(b"\x89PNG\r\n\x1a\n" + chunks)
+    write_png((image * 255).round().astype(np.uint8), path)

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from ...detectors.arrays import Ints
 from ...detectors.compiled import lean_kernel
 from ..asset import Asset, Material, Singles, Texture
+from ..colors import to_linear, to_srgb
 
 _SHARES = np.linspace(0, 1, 256, dtype=np.float32)
-_LINEAR = np.where(_SHARES <= 0.04045, _SHARES / 12.92, ((_SHARES + 0.055) / 1.055) ** 2.4)
+_LINEAR = to_linear(_SHARES)
 _COLOR = np.stack([_LINEAR, _LINEAR, _LINEAR, _SHARES]).astype(np.float32)  # what each byte of each channel stands for
 _DIRECTION = np.tile(2 * _SHARES - 1, (4, 1))
 
@@ -46,7 +47,8 @@ def colors_at(asset: Asset, triangles: Ints, weights: Singles) -> Singles:
 def normals_at(asset: Asset, triangles: Ints, weights: Singles) -> Singles:
     """(k, 3) unit normals for shading, with the materials' normal maps."""
     if asset.normals is None:
-        normals = unit(np.cross(*_edges(asset, np.s_[:]))).astype(np.float32)[triangles]
+        used = np.bincount(triangles, minlength=len(asset.triangles)) > 0
+        normals = unit(np.cross(*_edges(asset, used))).astype(np.float32)[(used.cumsum() - 1)[triangles]]
     else:
         normals = unit(blend(asset.normals, triangles, weights))
     if not any(material.normal_map for material in asset.materials):
@@ -80,9 +82,7 @@ def unit(vectors: NDArray[Any]) -> NDArray[Any]:
 
 def color_bytes(colors: Singles) -> NDArray[np.uint8]:
     """Linear RGBA as the pixels of a texture."""
-    linear = colors[..., :3].clip(0, 1)
-    encoded = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return _bytes(np.concatenate([encoded, colors[..., 3:]], axis=-1))
+    return _bytes(np.concatenate([to_srgb(colors[..., :3]), colors[..., 3:]], axis=-1))
 
 
 def normal_bytes(normals: Singles) -> NDArray[np.uint8]:
@@ -110,7 +110,7 @@ def _by_material(asset: Asset, triangles: Ints) -> Iterator[tuple[Material, NDAr
 
 def _texels(asset: Asset, texture: Texture, meanings: Singles, triangles: Ints, weights: Singles) -> Singles:
     values = np.empty((len(triangles), 4), np.float32)
-    uvs = np.nan_to_num(blend(asset.uvs[texture.uv_set], triangles, weights), posinf=0, neginf=0)
+    uvs = np.nan_to_num(blend(texture.coordinates(asset.uvs), triangles, weights), posinf=0, neginf=0)
     _filter(np.require(texture.pixels, np.uint8, "CW"), meanings, uvs, values)
     return values
 

@@ -43,7 +43,7 @@ def cutouts_of(asset: Asset) -> Cutouts:
         if (texture := material.texture) and texture.uv_set in asset.uvs:
             images[own] = sum(map(len, alphas)), texture.pixels.shape[1], texture.pixels.shape[0]
             alphas.append(texture.pixels[..., 3].ravel())
-            corners[own, :, :2] = np.nan_to_num(asset.uvs[texture.uv_set][own], posinf=0, neginf=0)
+            corners[own, :, :2] = np.nan_to_num(texture.coordinates(asset.uvs)[own], posinf=0, neginf=0)
         painted = asset.colors[material.color_set][own, :, 3] if material.color_set in asset.colors else 1.0
         corners[own, :, 2] = painted * material.color[3] / (255 * material.alpha_cutoff)
     return Cutouts(np.concatenate(alphas), images, corners)
@@ -90,7 +90,7 @@ def _is_cut(cutouts: Cutouts, triangle: int, second: float, third: float) -> boo
 @formula
 def _centres(a: float, b: float, c: float, size: int) -> tuple[int, int]:
     """The range of the pixels whose centres are among three coordinates."""
-    return math.ceil(max(min(a, min(b, c)) - 0.5, 0.0)), min(math.floor(max(a, max(b, c)) + 0.5), size)
+    return math.ceil(max(min(a, b, c) - 0.5, 0.0)), min(math.floor(max(a, b, c) + 0.5), size)
 
 
 @formula
@@ -114,7 +114,7 @@ def _draw(points: Floats, triangles: Ints, cutouts: Cutouts, ceiling: float, rea
     rows, columns = out.triangles.shape
     for index in range(len(triangles)):
         a, b, c = row(points, triangles[index, 0]), row(points, triangles[index, 1]), row(points, triangles[index, 2])
-        if min(a[2], min(b[2], c[2])) > max(reach, ceiling) or max(a[2], max(b[2], c[2])) < -reach:
+        if min(a[2], b[2], c[2]) > max(reach, ceiling) or max(a[2], b[2], c[2]) < -reach:
             continue
         (left, right), (bottom, top) = _centres(a[0], b[0], c[0], columns), _centres(a[1], b[1], c[1], rows)
         area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -1,0 +1,1 @@
+"""Billboard clouds: the same look, from a few alpha-cut rectangles."""
