@@ -51,7 +51,7 @@ def _crossings(path: Path, grid: Grid, axis: int, samples: Floats, stations: Flo
         lower = (miss > 0) == (at_low > 0)
         low, at_low = np.where(lower, middle, low), np.where(lower, miss, at_low)
         high, at_high = np.where(lower, high, middle), np.where(lower, at_high, miss)
-    return middle
+    return middle[np.isfinite(middle)]  # the tip of a cone has no angle
 
 
 def _values(ruler: Ruler, lines: np.ndarray) -> Floats:

@@ -13,7 +13,7 @@ from .motions import extrusions, revolutions
 from .part import Part
 from .probes import Prober
 from .replay import Replay, body_of
-from .search import MOST_STEPS, Search, Tool
+from .search import Search, Tool
 from .steps import Sketch, Step
 from .sweeps import Sweep, extrusion, revolution
 
@@ -83,9 +83,8 @@ def _checked_history(part: Part, search: Search, prober: Prober) -> dict[str, An
     search.learn(points, inside := prober.inside(points))
     plans: dict[float, list[Tool]] = {thrift: [] for thrift in _THRIFTS}
     for _ in range(_ROUNDS):
-        plans = {thrift: tools for thrift, old in plans.items() if (tools := search.completed(old, thrift))}
-        if not plans:
-            raise NoHistory(f"no {MOST_STEPS} extrusions and revolutions were found that make the solid")
+        if not (plans := search.completed(plans)):
+            raise NoHistory("the search found no short run of extrusions and revolutions that makes the solid")
         best = search.easiest(plans.values())
         steps = [_step(tool, search.harmless(best, index)) for index, tool in enumerate(best)]
         body = body_of(steps, _OVERLAPS[0] * part.tolerance, part.center)

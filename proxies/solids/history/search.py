@@ -11,9 +11,12 @@ from ....detectors.arrays import Flags, Floats, Ints
 from ..sketches import Arc, Segment
 from .sweeps import Sweep
 
-MOST_STEPS = 40
+_MOST_STEPS = 40
 _STEP_EFFORT = 10  # in lines
 _MOST_VARIANTS = 4
+# In tools tried, and not in seconds, so that a solid has the same history on any machine.
+_TRIALS_TO_IMPROVE, _TRIALS_TO_FIND = 400, 1000
+_TABLE_OF_A_TRIAL = 2500  # a table of this many cells by slabs doubles its cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +58,28 @@ class Search:
     def __init__(self, sweeps: list[Sweep]) -> None:
         self.places = {sweep: np.empty(0, np.int32) for sweep in sweeps}
         self.inside = np.empty(0, bool)
+        self._trials = 0.0
+
+    @property
+    def is_hurried(self) -> bool:
+        """Whether it has taken so long that any plan will do."""
+        return self._trials > _TRIALS_TO_IMPROVE
 
     def learn(self, points: Floats, inside: Flags) -> None:
         self.places = {sweep: np.append(known, sweep.locate(points)) for sweep, known in self.places.items()}
         self.inside = np.append(self.inside, inside)
 
-    def completed(self, tools: list[Tool], thrift: float) -> list[Tool] | None:
-        """The tools, with more after them until every probe is right, if that can be done.
+    def completed(self, plans: dict[float, list[Tool]]) -> dict[float, list[Tool]]:
+        """Each plan, with more tools after it until every probe is right, if that can be done.
 
-        `thrift` is the price of filling a probe that a later step must cut away again. At a low one, a part is cut
-        from stock; at a high one, it is built up.
+        Its key is its thrift: the price of filling a probe that a later step must cut away again. At a low one, a part
+        is cut from stock; at a high one, it is built up.
         """
-        return self._grown(self._revised(tools, thrift), thrift)
+        done: dict[float, list[Tool]] = {}
+        for thrift, tools in plans.items():
+            if not (done and self.is_hurried) and (grown := self._grown(self._revised(tools, thrift), thrift)):
+                done[thrift] = grown
+        return done
 
     def easiest(self, plans: Iterable[list[Tool]]) -> list[Tool]:
         """The plan that takes least effort, or an easier variant of it."""
@@ -78,6 +91,8 @@ class Search:
     def _restocked(self, tools: list[Tool]) -> Iterator[list[Tool]]:
         """Other plans, in which an addition is part of an earlier, deeper one and is cut down: a pocket's floor."""
         for early, late in combinations(tools, 2):
+            if self.is_hurried:
+                return
             if early.adds and late.adds and early.sweep is late.sweep and np.isin(late.slabs, early.slabs).all():
                 stock = replace(early, cells=early.cells | late.cells)
                 if other := self._grown([stock if one is early else one for one in tools if one is not late], 1.0):
@@ -94,7 +109,7 @@ class Search:
                 for sweep in self.places
             ]
             most = max((gain for gain, _ in options), default=0)
-            if most <= 0 or len(tools) == MOST_STEPS:
+            if most <= 0 or len(tools) == _MOST_STEPS or self._trials > _TRIALS_TO_FIND:
                 return None
             tools = [*tools, min((tool for gain, tool in options if gain == most), key=lambda tool: tool.effort)]
         return self._pruned(self._revised(self._revised(self._widened(tools), np.inf), np.inf))
@@ -119,6 +134,8 @@ class Search:
     def _pruned(self, tools: list[Tool]) -> list[Tool]:
         """Without each tool whose work others of its sweep can take over."""
         for tool in tools[::-1]:
+            if self.is_hurried:
+                break
             rest = self._revised([other for other in tools if other is not tool], np.inf, only=tool.sweep)
             if np.array_equal(self._state(rest), self.inside):
                 return self._pruned(self._revised(rest, np.inf))
@@ -164,6 +181,7 @@ class Search:
     def _best(self, sweep: Sweep, adds: bool, weights: Floats) -> tuple[float, Tool]:
         """The run of slabs and the cells with the greatest weight. Of equal runs, a whole turn or the shortest."""
         table = self._table(sweep, weights)
+        self._trials += 1 + table.size / _TABLE_OF_A_TRIAL
         count, turns = table.shape[1], sweep.motion.kind == "revolve"
         useful = table[(table > 0).any(axis=1)]
         sums = np.pad(np.tile(useful, 1 + turns).cumsum(axis=1), ((0, 0), (1, 0)))
