@@ -8,6 +8,7 @@ from bpy.types import Scene
 from ..options import METRES
 
 _MOST_DECIMALS = 6
+_SMALL_UNITS = {"MILLIMETERS": "mm", "CENTIMETERS": "cm", "INCHES": "in"}
 
 
 def as_typed(value: float) -> float:
@@ -22,10 +23,12 @@ def scene_units(scene: Scene) -> float | None:
 
 
 def length_text(length: float, scene: Scene, digits: int = 3) -> str:
-    """A length in Blender units, in the unit that suits its size."""
+    """A length in Blender units, in the scene's unit if that is a small one, or else in one that suits its size."""
     metres = scene_units(scene)
     if metres is None:
         return f"{length:.{digits}g}"
+    if name := _SMALL_UNITS.get(scene.unit_settings.length_unit):
+        return f"{float(f'{length * metres / METRES[name]:.{digits}g}'):g} {name}"
     return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=digits)
 
 

@@ -6,10 +6,12 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Object, Operator
 
-from ..blender import records, viewport
+from ..blender import records, roster, viewport
 from ..blender.solids import roots
+from ..blender.units import as_typed
 from ..errors import PrimitivaError
 from ..options import SOLID
+from .inspection import INSPECT
 from .job_operator import JobOperator, active_object, active_source
 from .properties import option_values, with_options
 from .stepping import Status
@@ -25,12 +27,21 @@ def active_solid(context: Context) -> Object | None:
     return roots.root_of(active_object(context)) or (source and roots.solid_of(source, context.scene))
 
 
-def starts_from_primitives(context: Context) -> bool:
-    """Whether the active object is part of a detection, or of a solid that was made from one that is still there."""
-    obj, source = active_object(context), active_source(context)
-    if root := roots.root_of(obj):
-        return bool(records.value(root, "from_primitives") and source and _result_of(source))
-    return records.root_of(obj) is not None
+def starts_from_primitives(context: Context, tolerance: float) -> bool:
+    """Whether the active object has a detection to start from. Another tolerance asks for a new one."""
+    source = active_source(context)
+    if not (result := source and _result_of(source)):
+        return False
+    is_chosen = records.root_of(active_object(context)) is not None
+    return is_chosen or not tolerance or as_typed(tolerance) == records.summary(result)["options"].get("tolerance")
+
+
+def _is_worked_on(root: Object) -> bool:
+    from ..blender.primitives import is_unedited
+
+    objects = roster.primitive_objects(root)
+    is_edited = any(records.value(obj, "is_locked") or not is_unedited(obj, root) for obj in objects)
+    return is_edited or bool(records.summary(root)["options"].get("regularize"))
 
 
 def _result_of(source: Object) -> Object | None:
@@ -57,10 +68,11 @@ class PRIMITIVA_OT_solid(JobOperator):
         from ..jobs.job import Job
 
         if not self.properties.is_property_set("use_primitives"):
-            self.use_primitives = starts_from_primitives(bpy.context)
+            self.use_primitives = starts_from_primitives(bpy.context, self.tolerance)
         capture, model = detected(self._result(source)) if self.use_primitives else (capture_objects([source]), None)
         arguments = {"capture": capture, "model": model, "options": option_values(self, SOLID)}
-        return Job("operators.work", "solid", arguments)
+        is_raw = self.use_primitives and not _is_worked_on(self._result(source))
+        return Job("operators.work", "solid", arguments | {"regularize": is_raw})
 
     def build(self, context: Context, source: Object, job: "Job", result: "Solid") -> None:
         from ..blender.detected import to_world
@@ -69,7 +81,6 @@ class PRIMITIVA_OT_solid(JobOperator):
         if not result.faces:
             raise PrimitivaError(" ".join(result.warnings))
         root = build_solid(result, source.name, source, to_world(self._result(source)) if self.use_primitives else None)
-        records.update(root, from_primitives=self.use_primitives)
         if context.view_layer.objects.active is None:  # it was part of the solid that this one replaces
             context.view_layer.objects.active = roots.parts(root, "mesh")[0]
         if not bpy.app.background:
@@ -88,6 +99,8 @@ def _reveal(context: Context, root: Object, source: Object) -> None:
     """The source and its primitives lie exactly over the solid, and would hide it."""
     from ..blender.results import hide
 
+    if (inspection := getattr(context.scene, INSPECT)).view != "PRIMITIVES":
+        inspection.view = "PRIMITIVES"  # a heat map has a legend, and flat lighting
     result = _result_of(source)
     hide([source, *(result.children_recursive if result else ())])
     viewport.show_materials(root, (window.screen for window in context.window_manager.windows))

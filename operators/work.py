@@ -8,6 +8,7 @@ from typing import Any
 from ..commands import billboards as clouds
 from ..commands import lod as lods
 from ..commands import solid as solids
+from ..commands.regularize import regularize as regularized
 from ..commands.section import section
 from ..commands.writing import write
 from ..detectors.model import Model
@@ -20,8 +21,10 @@ from ..proxies.lod.chain import Chain
 from ..proxies.solids.solid import Solid
 
 
-def solid(capture: Capture, model: Model | None, options: dict[str, Any], progress: Progress) -> Solid:
+def solid(capture: Capture, model: Model | None, regularize: bool, options: dict[str, Any], progress: Progress) -> Solid:
     require_numba()
+    if model and regularize:  # so that tangent faces do meet
+        model = regularized(model, capture)
     return solids.solid(capture, model=model, progress=progress, **options)
 
 

@@ -120,12 +120,10 @@ def test_edited_primitives_are_used_and_follow_a_source_that_was_moved():
     bore = min(curved, key=lambda obj: obj.dimensions.x)
     set_inputs(our_modifier(bore), {"Radius": 10})
     tube.location.x = 100
-    bpy.context.view_layer.objects.active = bore
     bpy.ops.primitiva.solid()
     assert volume(made(tube, "history")[0]) == pytest.approx(np.pi * (15**2 - 10**2) * 50, 0.002)
     assert bounds(world_points(made(tube)[0])) == pytest.approx(bounds(world_points(tube)), abs=0.1)
-    bpy.context.view_layer.objects.active = tube
-    bpy.ops.primitiva.solid()
+    bpy.ops.primitiva.solid(use_primitives=False)
     assert volume(made(tube, "history")[0]) == pytest.approx(PARTS["tube"]().volume, 0.002)
 
 
