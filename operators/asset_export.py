@@ -39,12 +39,13 @@ class PRIMITIVA_OT_export_asset(SteppedOperator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return asset_obstacle(context)
+        members = choosing.chosen_asset(context)
+        return asset_obstacle(context, needs_faces=not choosing.products_of(members, context.scene))
 
     def invoke(self, context: Context, event: Event) -> Status:
         if not self.properties.is_property_set(TARGET.name):
             self.target = settings_of(context).target
-        name = bpy.path.clean_name(choosing.chosen_asset(context)[0].name)
+        name = bpy.path.clean_name(choosing.name_of(choosing.chosen_asset(context)))
         self.filepath = self._with_suffix(str(Path(bpy.data.filepath).parent / name))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from ..proxies.asset import Asset
 
 
-def asset_obstacle(context: Context) -> str | None:
+def asset_obstacle(context: Context, needs_faces: bool = True) -> str | None:
     """Why no job on an asset can start now."""
     if is_busy():
         return BUSY
-    if not any(map(choosing.may_have_faces, choosing.chosen_asset(context))):
+    if needs_faces and not any(map(choosing.may_have_faces, choosing.chosen_asset(context))):
         return "Select a mesh, or the parent of meshes"
     return None if context.mode in ("OBJECT", "EDIT_MESH") else "Switch to Object Mode or Edit Mode"
 

@@ -19,6 +19,8 @@ def chosen_asset(context: Context) -> list[Object]:
     active = context.active_object or context.view_layer.objects.active
     if active is None:
         return []
+    if (own := root_of(active)) and not any(map(may_have_faces, members_of(own, context.scene))):
+        return [own]  # its asset is gone, but it can still be shown and exported
     selected = sorted(context.view_layer.objects.selected, key=lambda obj: obj.name) if active.select_get() else []
     picked: list[Object] = []
     for obj in (active, *selected):
@@ -30,10 +32,13 @@ def chosen_asset(context: Context) -> list[Object]:
 
 
 def whole_scene(scene: Scene) -> list[Object]:
-    """All that is visible as one asset, with the sources of products in their place."""
+    """All that is visible as one asset, with the sources of products in their place; or else the finest level."""
     visible = [obj for obj in scene.objects if obj.visible_get()]
     sources = [member for obj in visible if is_root(obj) for member in members_of(obj, scene)]
-    return _led(obj for obj in (*sources, *visible) if not root_of(obj) and not obj.hide_viewport)
+    members = _led(obj for obj in (*sources, *visible) if not root_of(obj) and not obj.hide_viewport)
+    if any(map(may_have_faces, members)):
+        return members
+    return next((parts_of(obj)[:1] for obj in visible if is_root(obj) and kind_of(obj) == "lod"), [])
 
 
 def _hidden_by_products(picked: list[Object], scene: Scene) -> list[Object]:
@@ -48,6 +53,10 @@ def _led(objects: Iterable[Object]) -> list[Object]:
     while above:
         lead, above = above if above in members else lead, above.parent
     return list(dict.fromkeys([lead, *members])) if lead else []
+
+
+def name_of(members: list[Object]) -> str:
+    return records.value(members[0], "asset") if is_root(members[0]) else members[0].name
 
 
 def may_have_faces(obj: Object) -> bool:
@@ -79,7 +88,7 @@ def members_of(root: Object, scene: Scene) -> list[Object]:
 
 def products_of(members: list[Object], scene: Scene) -> dict[str, Object]:
     """The roots of what has been made from an asset, by kind."""
-    return {kind_of(obj): obj for obj in scene.objects if is_root(obj) and members and obj.parent == members[0]}
+    return {kind_of(obj): obj for obj in scene.objects if is_root(obj) and members and members[0] in (obj, obj.parent)}
 
 
 def parts_of(root: Object) -> list[Object]:

@@ -67,19 +67,20 @@ def write_objects(objects: dict[str, Any], settings: dict[str, Any], path: str, 
     progress(0.0, "Writing")
     members, scene = received(objects), bpy.context.scene
     roots = choosing.products_of(members, scene)
-    with_source = settings["with_source"] or not roots
+    with_source = (settings["with_source"] or not roots) and not choosing.is_root(members[0])
     if chain := roots.get("lod"):
         switching.stop_preview(chain, scene)
         with_source &= not records.value(chain, "has_source")
         for level in switching.levels_of(chain):
             apply_modifiers(level)
-    name, pivot = members[0].name, np.array(_frame_of(next(iter(roots.values()), members[0])))
-    matrix = np.diag([*[objects["units"] or 1.0] * 3, 1]) @ (
-        np.linalg.inv(pivot) if objects["at_origin"] else np.eye(4)
-    )
-    members = moved_asset(members, list(roots.values()), matrix)
+    name, pivot = choosing.name_of(members), np.array(_frame_of(next(iter(roots.values()), members[0])))
+    matrix = np.diag([*[objects["units"] or 1.0] * 3, 1])
+    if objects["at_origin"]:  # it stays turned as it is: an import from a Y-up file stands up only by its rotation
+        pivot[:3, :3] = np.eye(3)
+        matrix = matrix @ np.linalg.inv(pivot)
+    members = moved_asset(members if with_source else [], list(roots.values()), matrix)
     package = Package(name, Path(path).suffix.lower(), settings["target"], Matrix(rigid(matrix @ pivot).tolist()))
-    _export(package, members if with_source else [], roots, Path(path))
+    _export(package, members, roots, Path(path))
     return package.warnings
 
 

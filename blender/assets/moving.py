@@ -29,9 +29,10 @@ def moved_asset(members: list[Object], roots: list[Object], matrix: Floats) -> l
     """
     if is_identity(matrix):
         return members
-    frozen = as_one_mesh(members)
-    move([frozen, *roots, *filter(None, [armature_of(members)])], matrix)
-    return [frozen]
+    frozen = [as_one_mesh(members)] if members else []
+    armature = armature_of([*members, *(part for root in roots for part in root.children)])
+    move([*frozen, *roots, *filter(None, [armature])], matrix)
+    return frozen
 
 
 def move(objects: list[Object], matrix: Floats) -> None:

@@ -20,8 +20,7 @@ def sent(members: list[Object]) -> Iterator[dict[str, Any]]:
     scene = bpy.context.scene
     roots = choosing.products_of(members, scene).values()
     objects = [*members, *(obj for root in roots for obj in (root, *root.children_recursive))]
-    if (armature := armature_of(members)) and armature not in objects:
-        objects.append(armature)
+    objects = list(dict.fromkeys(filter(None, [*objects, armature_of(objects)])))
     with TemporaryDirectory(prefix="primitiva-") as folder:
         file = str(Path(folder, "asset.blend"))
         bpy.data.libraries.write(file, set(objects), path_remap="ABSOLUTE", fake_user=True)

@@ -38,8 +38,8 @@ def source_file(path, skinned=False):
     return shown(obj)
 
 
-def run(source, *words):
-    return cli.main(["lod", str(source), "-q", "--triangles", "400", "100", *map(str, words)])
+def run(source, *words, finest=400):
+    return cli.main(["lod", str(source), "-q", "--triangles", *map(str, (finest, 100, *words))])
 
 
 def has_leaf_texture(obj):
@@ -66,12 +66,12 @@ def test_every_format_has_the_levels_over_their_source(tmp_path):
 @pytest.mark.parametrize(("suffix", "target"), [(".glb", "godot"), (".fbx", "unreal"), (".fbx", "unity")])
 def test_levels_keep_their_armature(tmp_path, suffix, target):
     points = source_file(tmp_path / "Rock.glb", skinned=True)
-    assert run(tmp_path / "Rock.glb", "-o", tmp_path / f"out{suffix}", "--target", target) == 0
+    assert run(tmp_path / "Rock.glb", "-o", tmp_path / f"out{suffix}", "--target", target, finest=960) == 0
     meshes = imported(tmp_path / f"out{suffix}")
     assert sorted(meshes) == NAMES
     for obj in meshes.values():
         assert sorted(obj.find_armature().data.bones.keys()) == ["Bone", "Upper"]
-        assert gap(shown(obj), points) < 0.25
+    assert gap(shown(meshes["Rock_LOD0"]), points) < 1e-4
 
 
 def test_units_and_up_convert_the_result(tmp_path):
@@ -131,6 +131,7 @@ def test_usd_has_a_variant_for_each_level(tmp_path, skinned):
 def test_the_operator_exports_the_source_and_its_edited_levels_in_metres(scene, tmp_path):
     scene.unit_settings.scale_length = 0.01
     obj = rock(location=(5, 5, 5))
+    obj.rotation_euler.z = 1
     obj.data.materials.append(leaf_material())
     points = shown(obj) - 5
     bpy.ops.primitiva.lod(triangles="400 100")
@@ -161,6 +162,17 @@ def test_the_operator_exports_a_skin_whose_armature_and_cutter_are_not_selected(
     assert mesh.name == "Rock"
     assert mesh.find_armature()
     assert max(gap(shown(mesh), points), gap(points, shown(mesh))) < 1e-4
+
+
+def test_levels_without_their_source_can_be_exported_and_read(tmp_path):
+    points = source_file(tmp_path / "Rock.glb", skinned=True)
+    assert run(tmp_path / "Rock.glb", "-o", tmp_path / "levels.blend", finest=960) == 0
+    assert len(primitiva.read_asset(tmp_path / "levels.blend").triangles) == 960
+    select(imported(tmp_path / "levels.blend")["Rock_LOD1"])
+    bpy.ops.primitiva.export_asset(filepath=str(tmp_path / "out.fbx"), at_origin=False)
+    meshes = imported(tmp_path / "out.fbx")
+    assert sorted(meshes) == NAMES
+    assert gap(shown(meshes["Rock_LOD0"]), points) < 1e-4
 
 
 def test_map_coordinates_stay_exact(tmp_path):

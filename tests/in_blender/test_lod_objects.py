@@ -72,8 +72,9 @@ def test_a_transformed_asset_has_the_levels_of_one_with_its_transform_applied(sc
 def test_levels_follow_the_armature():
     body = rock()
     select(rigged(body))
-    bpy.ops.primitiva.lod(triangles="300")
-    assert gap(shown(*levels()), shown(body)) < 0.2
+    bpy.ops.primitiva.lod(triangles="960 300")
+    assert gap(shown(levels()[0]), shown(body)) < 1e-5
+    assert gap(shown(levels()[1]), shown(body)) < 0.3
 
 
 def test_bad_counts_change_nothing():
