@@ -239,6 +239,8 @@ SECTION = Option(
     many=True,
 )
 
+RESOLUTION = Option("resolution", int, 1024, "Bake an atlas this many texels wide and high", minimum=64, maximum=4096)
+
 LOD = (
     Option(
         "triangles",
@@ -257,6 +259,8 @@ LOD = (
         minimum=0,
         many=True,
     ),
+    Option("bake", bool, False, "Give each simplified level one material, with an atlas of colour and normals"),
+    RESOLUTION,
     Option("pixels", float, 2.0, "Switch to a level once its largest error spans this many pixels", minimum=0.01),
     Option("screen_height", int, 1080, "Find switch distances for a screen this many pixels high", minimum=1),
     Option(
@@ -275,7 +279,6 @@ TARGET = Option(
 )
 
 MOST_BILLBOARDS = 255
-RESOLUTION = Option("resolution", int, 1024, "Bake an atlas this many texels wide and high", minimum=64, maximum=4096)
 BILLBOARDS = (
     Option(
         "count",

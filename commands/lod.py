@@ -28,7 +28,7 @@ def lod(
     settings = resolve(BY_COMMAND["lod"] + COMMON, options)
     if settings["triangles"] and settings["errors"]:
         raise PrimitivaError("Give either triangles or errors, not both")
-    asset = checked_asset(source, faces, settings, textures=bool(settings.get("bake")), skin=True)
+    asset = checked_asset(source, faces, settings, textures=settings["bake"], skin=True)
     from ..detectors.pipeline import reporting
     from ..proxies.lod.pipeline import make_chain
 

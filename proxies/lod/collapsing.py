@@ -14,11 +14,11 @@ from ..simplification.fans import NONE, Fans, merge, next_corner, others, uses
 from ..simplification.quadrics import TERMS
 from ..simplification.tournament import Tournament, cheapest, enter, make_tournament
 from .ledger import Ledger, book, gap_change, stray_change
-from .patches import Patch, pinches, propose_collapse, retreat
+from .patches import Patch, area_about, distance_to, pinches, propose_collapse
 from .placing import expected_cost, placed
 
 _PINCH = 1.5  # times its cost is charged for a change of topology
-_SLACK = 1.1  # times the next offer is cheap enough
+_SLACK = 1.2  # times the next offer is cheap enough
 
 
 def collapse_edges(
@@ -38,15 +38,17 @@ def _offer(fans: Fans, quadrics: Floats, queue: Tournament, corner: int, trust: 
 
 @formula
 def _estimated(fans: Fans, quadrics: Floats, patch: Patch, one: int, other: int, limit: float) -> tuple[Vector, float]:
+    """Quadrics miss the loss of a spike's or a rod's tip, whose planes all run along it. So both ends are checked."""
     point, cost = placed(fans, quadrics, one, other)
     charge = propose_collapse(fans, patch, one, other, point)
     for end in (one, other):
-        distance, area = retreat(fans, patch, end)
+        area, reach = area_about(fans, end)
+        distance = min(reach, distance_to(patch, row(fans.points, end), min(limit, cost / area)))
         cost = max(cost, distance * area) if distance <= limit else math.inf
     return point, cost + charge
 
 
-@lean_kernel
+@formula
 def _measured(
     fans: Fans, quadrics: Floats, patch: Patch, ledger: Ledger, one: int, other: int, trust: float
 ) -> tuple[Vector, float]:

@@ -13,15 +13,21 @@ from ...detectors.meshes.topology import connected
 from ...detectors.vectors import TINY
 from ..asset import Asset, Singles
 from .islands import islands, land
-from .nearest import match
+from .nearest import Matches, match
 from .surface import Surface
 from .welding import COLOR_STEP, Edges, Welded
 
 _FEW = (np.array([[1, 1, 1], [3, 0, 0], [0, 3, 0], [0, 0, 3]]) + 1) / 6  # barycentric, the centre first
 _MANY = np.vstack([_FEW, (1 + np.array([[7, 0, 0], [0, 7, 0], [0, 0, 7]])) / 10, (4.5 - 3.5 * np.eye(3)) / 10])
 _BIAS = 8  # times the mean error, a surface that faces the other way counts as farther
+_LIFT = 2  # times the mean error
 _SMOOTH = 0.6  # normals that differ by less in each coordinate are joined
 _FLAT = 0.9999  # as a cosine
+
+
+def beneath(source: Surface, points: Floats, normals: Floats, mean_error: float) -> Matches:
+    """What points of a level should show. They look from a little outside, so that the outermost layer wins."""
+    return match(source.tree, points + _LIFT * mean_error * normals, normals, (_BIAS * mean_error + 1e-6) ** 2)
 
 
 class _View:
@@ -31,7 +37,7 @@ class _View:
         self.source, self.level = source, level
         self.nodes = _MANY if len(source.surface) > 4 * len(level) else _FEW
         points, normals = self.nodes @ level.points[level.triangles], level.normals.repeat(len(self.nodes), axis=0)
-        found = match(source.surface.tree, points.reshape(-1, 3), normals, (_BIAS * mean_error + 1e-6) ** 2)
+        found = beneath(source.surface, points.reshape(-1, 3), normals, mean_error)
         self.triangles = found.triangles.reshape(len(level), -1)
         self.origins, self.shares = source.origins[self.triangles], found.shares.reshape(len(level), -1, 1, 3)
         self.facing = np.einsum("ijk,ik->ij", source.surface.normals[self.triangles], level.normals)

@@ -45,11 +45,11 @@ def _stepped(source: Surface, level: Surface, draw: int, typical: float) -> Surf
     fans, bias = level.fans(), (T["fbias"] * typical) ** 2
     blocks, pulls = np.zeros((len(level), 9, 9)), np.zeros((len(level), 9))
     softness, knee = T["soft"] * typical, max(T["knee"] * typical, T["kneemin"])
-    samples = source.samples(count, T["even"], draw)
+    samples = source.samples(count, draw)
     found = match(level.tree, samples.points, samples.normals, bias)
     weights = samples.weights * (1 / (found.distances + softness) + 2 / knee)
     _add_pairs(level.tree, found.triangles, found.shares, samples.points, samples.normals, weights, blocks, pulls)
-    samples = level.samples(int(count * T["back"]), T["leven"], draw)
+    samples = level.samples(int(count * T["back"]), draw)
     found = match(source.tree, samples.points, samples.normals, bias)
     targets = source.at(found.triangles, found.shares)
     weights = samples.weights * (1 / (found.distances + softness) + 2 / knee)
@@ -59,7 +59,7 @@ def _stepped(source: Surface, level: Surface, draw: int, typical: float) -> Surf
     return replace(level, points=fans.points)
 
 
-@lean_kernel
+@formula
 def _add_row(triangle: int, shares: Vector, direction: Vector, weight: float, blocks: Floats) -> None:
     for i in range(9):
         factor = weight * shares[i // 3] * direction[i % 3]

@@ -38,7 +38,7 @@ class Ledger(NamedTuple):
 
 
 def make_ledger(source: Surface, level: Surface, fans: Fans, patch: Patch, limit: float) -> Ledger:
-    samples = source.samples(max(T["per"] * len(level), T["least"]), T["even"], len(level))
+    samples = source.samples(max(T["per"] * len(level), T["least"]), len(level))
     typical = typical_error(source, level)
     tree, bias = make_tree(fans.points, fans.vertex.reshape(-1, 3), fans.alive), (T["bias"] * typical) ** 2
     matches, count = match(tree, samples.points, samples.normals, bias), len(level)
@@ -93,7 +93,7 @@ def _probe(ledger: Ledger, sample: int) -> Probe:
     return Probe(row(ledger.samples.points, sample), row(ledger.samples.normals, sample), ledger.bias)
 
 
-@lean_kernel
+@formula
 def _stray(ledger: Ledger, patch: Patch, slot: int) -> tuple[float, float]:
     """The cost of a new triangle's distance from the source, and the largest such distance."""
     triangle, total, largest = patch.triangles[slot], 0.0, 0.0
@@ -104,7 +104,7 @@ def _stray(ledger: Ledger, patch: Patch, slot: int) -> tuple[float, float]:
     return total * patch.areas[slot] / len(_NODES), math.sqrt(largest)
 
 
-@lean_kernel
+@formula
 def stray_change(ledger: Ledger, patch: Patch) -> float:
     """What the patch adds to the cost of the level's distance from the source."""
     change = 0.0
@@ -129,7 +129,7 @@ def _best_slot(ledger: Ledger, patch: Patch, sample: int, own: int) -> tuple[int
     return best, least
 
 
-@lean_kernel
+@formula
 def gap_change(ledger: Ledger, patch: Patch) -> tuple[float, Vector]:
     """What the patch adds to the cost of the source's distance from the level.
 
@@ -161,7 +161,7 @@ def gap_change(ledger: Ledger, patch: Patch) -> tuple[float, Vector]:
     return change, solved(matrix, pull, 0.02 * (matrix[0][0] + matrix[1][1] + matrix[2][2]))
 
 
-@lean_kernel
+@formula
 def book(ledger: Ledger, patch: Patch) -> None:
     """Enter the change that was last measured."""
     loose = NONE

@@ -39,7 +39,7 @@ def make_tree(points: Floats, triangles: Ints, alive: Flags | None = None) -> Tr
     lows, highs = np.full((2 * leaves, 3), np.inf), np.full((2 * leaves, 3), -np.inf)
     alive = np.ones(count, bool) if alive is None else alive
     tree = Tree(points, triangles, alive, np.arange(count, dtype=np.int32), lows, highs, np.empty(64, np.int32))
-    _sort(tree, sum(points.take(triangles[:, index], axis=0) for index in range(3)))
+    _sort(tree, points.take(triangles.T, axis=0).sum(axis=0))
     _bound(tree)
     return tree
 
@@ -178,7 +178,7 @@ def search(tree: Tree, probe: Probe, bound: float, enough: float) -> tuple[int, 
     return found, bound
 
 
-@lean_kernel
+@formula
 def nearest(tree: Tree, probe: Probe, guess: int, enough: float) -> tuple[int, float]:
     """The triangle of least mismatch. A good guess saves most of the search."""
     corners = corners_of(tree, guess)

@@ -33,7 +33,7 @@ def new_corners(patch: Patch, slot: int) -> Triangle:
     return row(patch.corners, 3 * slot), row(patch.corners, 3 * slot + 1), row(patch.corners, 3 * slot + 2)
 
 
-@lean_kernel
+@formula
 def propose(patch: Patch, slot: int, triangle: int, corners: Triangle) -> None:
     normal = doubled_area(corners)
     for index in range(3):
@@ -77,7 +77,7 @@ def propose_collapse(fans: Fans, patch: Patch, one: int, other: int, point: Vect
     return charge
 
 
-@lean_kernel
+@formula
 def pinches(fans: Fans, one: int, other: int) -> bool:
     """Whether the ends have more neighbours in common than triangles, so that the topology would change."""
     shared, corner = 0, fans.first[one]
@@ -88,20 +88,25 @@ def pinches(fans: Fans, one: int, other: int) -> bool:
     return shared > 0
 
 
-@lean_kernel
-def retreat(fans: Fans, patch: Patch, end: int) -> tuple[float, float]:
-    """How far the patch leaves one end of the edge behind, and the area that the end stood for.
-
-    Quadrics miss this at the tip of a spike or a rod, whose planes all run along it.
-    """
-    point, square, area = row(fans.points, end), math.inf, 0.0
-    for slot in range(patch.counts[0]):
-        square = min(square, closest(new_corners(patch, slot), point)[1])
-    longest, corner = TINY, fans.first[end]
+@formula
+def area_about(fans: Fans, vertex: int) -> tuple[float, float]:
+    """The area that a vertex stands for, and the length of its longest edge."""
+    point, area, longest, corner = row(fans.points, vertex), TINY, 0.0, fans.first[vertex]
     while corner != NONE:
         after, before = others(fans, corner)
         normal = doubled_area((point, row(fans.points, after), row(fans.points, before)))
         area += math.sqrt(dot(normal, normal)) / 6
         longest = max(longest, squared_distance(point, row(fans.points, after)))
         corner = fans.following[corner]
-    return math.sqrt(min(square, longest)), area
+    return area, math.sqrt(longest)
+
+
+@formula
+def distance_to(patch: Patch, point: Vector, enough: float) -> float:
+    """To the new triangles, or to the first of them that is near enough."""
+    square = math.inf
+    for slot in range(patch.counts[0]):
+        square = min(square, closest(new_corners(patch, slot), point)[1])
+        if square <= enough * enough:
+            break
+    return math.sqrt(square)

@@ -8,6 +8,7 @@ from .chain import Chain, Level, set_switches
 from .dressing import dressed
 from .measuring import errors
 from .reducing import to_budget, to_error
+from .texturing import baked
 from .welding import welded
 
 _SHARES = (1, 2, 5, 16)  # the default levels have the source's triangles, divided by these
@@ -32,6 +33,10 @@ def make_chain(asset: Asset, settings: dict[str, Any], progress: Progress) -> Ch
             continue
         report(1, "Measuring")
         mean, largest = errors(source.surface, surface)
-        levels.append(Level(dressed(source, surface, mean), mean * source.diagonal, largest * source.diagonal))
+        made = dressed(source, surface, mean)
+        if settings["bake"]:
+            report(1, "Baking")
+            made = baked(source, surface, made, mean, settings["resolution"], f"{asset.name}_LOD{index}")
+        levels.append(Level(made, mean * source.diagonal, largest * source.diagonal, baked=settings["bake"]))
     set_switches(levels, source.diagonal, settings["pixels"], settings["screen_height"], settings["field_of_view"])
-    return Chain(asset, levels, warnings=list(asset.warnings))
+    return Chain(asset, levels)

@@ -19,7 +19,7 @@ def outward(fans: Fans, start: int, end: int, apex: int) -> Vector:
     return unit(cross(side, cross(side, minus(row(fans.points, apex), row(fans.points, start)))))
 
 
-@lean_kernel
+@formula
 def _rim(fans: Fans, seams: Flags, corner: int) -> Vector:
     """The outward directions of all triangles on an edge, summed: nil where it is flat, long at a border or a fold.
 
@@ -51,7 +51,7 @@ def fill_quadrics(fans: Fans, seams: Flags, seam_weight: float, rim_weight: floa
         for end in (vertex, after):
             add_plane(quadrics, end, point, unit(rim), rim_weight * area * min(dot(rim, rim), 4.0))
             if seams[corner]:
-                add_plane(quadrics, end, point, unit(cross(side, normal)), seam_weight * dot(side, side))
+                add_plane(quadrics, end, point, unit(cross(side, normal)), seam_weight * (area + dot(side, side) / 4))
 
 
 @formula
@@ -72,7 +72,7 @@ def _summed(quadrics: Floats, one: int, other: int) -> tuple[Matrix, Vector, flo
     return ((term(0), xy, xz), (xy, term(4), yz), (xz, yz, term(7))), (term(3), term(6), term(8)), term(9)
 
 
-@lean_kernel
+@formula
 def expected_cost(quadrics: Floats, one: int, other: int, point: Vector) -> float:
     """An area times a distance, as all costs are."""
     matrix, linear, constant = _summed(quadrics, one, other)

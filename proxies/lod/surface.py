@@ -11,7 +11,8 @@ from ...detectors.vectors import TINY
 from ..simplification.fans import Fans, make_fans
 from .nearest import Tree, make_tree
 
-_PROBES = 30_000
+_PROBES = 18_000
+_EVENNESS = 0.6  # samples go by this power of area, since small triangles mark detail
 _STEPS = np.array([0.7548776662466927, 0.5698402909980532])  # of an additive sequence that fills a square evenly
 
 
@@ -52,12 +53,12 @@ class Surface:
     @cached_property
     def probes(self) -> Floats:
         """Where the largest error is looked for: the vertices, and samples of the edges and the faces."""
-        corners = self.triangles[self.tree.order]
-        vertices = corners.ravel()[np.sort(np.unique(corners, return_index=True)[1])]
-        samples = self.samples(_PROBES, 0.7)
+        ranks = np.empty(len(self.points), int)
+        ranks[self.triangles[self.tree.order]] = np.arange(len(self))[:, None]
+        samples = self.samples(_PROBES)
         on_edges = samples.shares * (samples.shares > samples.shares.min(axis=1, keepdims=True))
         edges = self.at(samples.triangles[::3], on_edges[::3] / (on_edges[::3].sum(axis=1, keepdims=True) + TINY))
-        return np.vstack([self.points[vertices], samples.points, edges])
+        return np.vstack([self.points[np.argsort(ranks)], samples.points, edges])
 
     def at(self, triangles: Ints, shares: Floats) -> Floats:
         return np.einsum("ij,ijk->ik", shares, self.points.take(self.triangles.take(triangles, axis=0), axis=0))
@@ -75,18 +76,19 @@ class Surface:
         numbers = np.cumsum(used, dtype=np.int32) - np.int32(1)
         return Surface(self.points[used], numbers[triangles], self.seams.reshape(-1, 3)[kept].ravel())
 
-    def samples(self, count: int, evenness: float = 1.0, draw: int = 0) -> Samples:
-        """With an `evenness` of 1 they are spread by area, and with 0 each triangle gets as many. Draws differ."""
-        order = self.tree.order
-        quotas = self.areas[order] ** evenness
-        quotas *= count / quotas.sum()
-        places = np.arange(count) + (0.5 + draw * _STEPS[0]) % 1
-        ranks = np.minimum(np.searchsorted(np.cumsum(quotas), places), len(order) - 1)
-        triangles = order[ranks]
+    @cached_property
+    def _quotas(self) -> Floats:
+        return np.cumsum(self.areas[self.tree.order] ** _EVENNESS)
+
+    def samples(self, count: int, draw: int = 0) -> Samples:
+        """Each lies near the one before it. Each draw gives others."""
+        step = self._quotas[-1] / count
+        ranks = np.searchsorted(self._quotas[:-1], (np.arange(count) + (0.5 + draw * _STEPS[0]) % 1) * step)
+        triangles = self.tree.order[ranks]
         reach, turn = ((np.arange(count) + draw * count)[:, None] * _STEPS % 1).T
         reach = np.sqrt(reach)
         shares = np.column_stack([1 - reach, reach * (1 - turn), reach * turn])
-        weights = self.areas[triangles] / quotas[ranks]
+        weights = self.areas[triangles] ** (1 - _EVENNESS) * step
         return Samples(self.at(triangles, shares), self.normals.take(triangles, axis=0), weights, triangles, shares)
 
 
