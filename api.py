@@ -93,9 +93,9 @@ def with_structure(
 ) -> Model:
     """The model with its relations and groups; regularized and aligned, if the settings say so."""
     from .detectors.assemblies.finding import assembled
-    from .detectors.pipeline import reporting
     from .detectors.relations import alignment, finding
     from .detectors.relations.fits import fits_of
+    from .detectors.reporter import reporting
 
     is_mesh = capture.faces is not None
     with reporting(settings["threads"], progress) as reporter:

@@ -12,14 +12,21 @@ from typing import Any
 from . import api, terminal
 from .blender import suffixes as blender_suffixes
 from .blender.files import one_scratch_blender
-from .commands import assets, billboards, levels, solid
+from .commands import assets, billboards, colliders, levels, solid
 from .commands.lod import lod
 from .commands.writing import write
 from .comparison import compare
 from .errors import PrimitivaError
 from .formats.presets import load_preset
 from .options import BY_COMMAND, COMMON, Option
-from .summary import billboards_summary, comparison_summary, detection_summary, lod_summary, solid_summary
+from .summary import (
+    billboards_summary,
+    colliders_summary,
+    comparison_summary,
+    detection_summary,
+    lod_summary,
+    solid_summary,
+)
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -59,6 +66,14 @@ COMMANDS = {
         billboards.WRITES,
         billboards.THROUGH_BLENDER,
         read=assets.read_asset,
+    ),
+    "colliders": Command(
+        "Enclose a mesh in a few boxes, spheres, capsules, cylinders or hulls",
+        colliders.colliders,
+        colliders_summary,
+        colliders.WRITES,
+        colliders.THROUGH_BLENDER,
+        read=colliders.read,
     ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",

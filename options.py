@@ -16,6 +16,8 @@ KINDS = ("plane", "sphere", "cylinder", "cone", "torus", "ellipsoid")
 METHODS = ("auto", "ransac", "hough", "normals", "growing", "hierarchy", "lloyd", "segments", "occupancy")
 METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 TARGETS = ("unreal", "unity", "godot", "gltf", "usd")
+WITHOUT_CYLINDERS = ("unreal", "unity")
+COLLIDER_KINDS = ("box", "sphere", "capsule", "cylinder", "hull")
 AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
@@ -274,6 +276,28 @@ LOD = (
     ),
 )
 
+COLLIDERS = (
+    Option(
+        "count",
+        int,
+        None,
+        "Use at most this many shapes; 0 or unset allows 16, or 256 with an overshoot",
+        minimum=0,
+        maximum=256,
+    ),
+    Option("kinds", str, COLLIDER_KINDS[:-1], "Use these kinds of shape only", choices=COLLIDER_KINDS, many=True),
+    Option(
+        "overshoot",
+        float,
+        None,
+        "Use few shapes that reach no farther than this from the mesh; 0 or unset finds the least volume",
+        unit="length",
+        minimum=0,
+    ),
+    Option("inside", bool, False, "Make occluders instead: boxes that lie wholly inside the mesh"),
+)
+RIGID_BODY = Option("rigid_body", bool, False, "Add a copy of the asset that is a compound rigid body of the shapes")
+
 TARGET = Option(
     "target", str, None, "Follow the conventions of this engine or format; unset follows the suffix", choices=TARGETS
 )
@@ -309,6 +333,7 @@ BY_COMMAND = {
     "solid": (*SOLID, *REGULARIZE, SECTION),
     "lod": (*LOD, TARGET),
     "billboards": (*BILLBOARDS, TARGET),
+    "colliders": (*COLLIDERS, TARGET),
     "compare": COMPARE,
 }  # each also takes COMMON
 

@@ -15,6 +15,7 @@ from .blender.inspection.state import SCANS
 from .operators import redo
 from .operators.asset_export import PRIMITIVA_OT_export_asset
 from .operators.billboards import BILLBOARD_SETTINGS, PRIMITIVA_OT_billboards, PRIMITIVA_OT_rebake, PrimitivaBillboards
+from .operators.colliders import COLLIDER_SETTINGS, PRIMITIVA_OT_colliders, PrimitivaColliders
 from .operators.corrections import edits, instant, relating, tidying
 from .operators.detail import DETAIL, PrimitivaDetail
 from .operators.detect import PRIMITIVA_OT_detect
@@ -32,6 +33,7 @@ from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export
 from .operators.status import WATCH
 from .panels.assets import PRIMITIVA_PT_assets
 from .panels.billboards import PRIMITIVA_PT_billboards
+from .panels.colliders import PRIMITIVA_PT_colliders
 from .panels.detect import PRIMITIVA_PT_detect, PRIMITIVA_PT_options
 from .panels.fit import PRIMITIVA_PT_fit
 from .panels.gizmos import PRIMITIVA_GGT_lengths
@@ -66,6 +68,8 @@ CLASSES = (
     PRIMITIVA_OT_lod,
     PRIMITIVA_OT_lod_show,
     PRIMITIVA_OT_lod_preview,
+    PrimitivaColliders,
+    PRIMITIVA_OT_colliders,
     PRIMITIVA_OT_export_asset,
     PRIMITIVA_OT_preset_add,
     PRIMITIVA_OT_preset_apply,
@@ -88,11 +92,13 @@ CLASSES = (
     PRIMITIVA_OT_billboards,
     PRIMITIVA_OT_rebake,
     PRIMITIVA_PT_billboards,
+    PRIMITIVA_PT_colliders,
     PRIMITIVA_PT_asset_export,
 )
 _SCENE_PROPERTIES = {
     SETTINGS: PrimitivaSettings,
     BILLBOARD_SETTINGS: PrimitivaBillboards,
+    COLLIDER_SETTINGS: PrimitivaColliders,
     DETAIL: PrimitivaDetail,
     INSPECT: PrimitivaInspection,
     instant.LIST: instant.PrimitivaList,

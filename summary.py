@@ -15,6 +15,7 @@ from .formats.capture import Capture
 from .options import KINDS, METRES
 from .proxies.asset import Asset
 from .proxies.billboards.cloud import BillboardCloud
+from .proxies.colliders.result import Colliders
 from .proxies.lod.chain import Chain
 from .proxies.solids.solid import Solid
 from .terminal import printable
@@ -64,6 +65,18 @@ def lod_summary(chain: Chain, source: Asset) -> Group:
         table.add_row(str(number), f"{len(level.asset.triangles):,}", *figures)
     size = f"{len(source.triangles):,} triangles, diagonal {np.linalg.norm(np.ptp(source.points, axis=0)):.3g}"
     return Group(table, _grid({"Source": size, "Units": _unit_name(source.units)}))
+
+
+def colliders_summary(result: Colliders, source: Asset) -> Table:
+    kinds = Counter(shape["kind"] for shape in result.shapes)
+    return _grid(
+        {
+            "Shapes": ", ".join(f"{count} {kind}" for kind, count in kinds.items()) or "none",
+            "Overshoot": f"{result.overshoot:.3g}",
+            "Volume": f"{result.volume:.3g}, where the source has {result.source_volume:.3g}",
+            "Units": _unit_name(source.units),
+        }
+    )
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:

@@ -40,7 +40,7 @@ def billboards(
     if planes is not None:
         _check_planes(planes)
     asset = assets.checked_asset(source, faces, settings)
-    from ..detectors.pipeline import reporting
+    from ..detectors.reporter import reporting
     from ..proxies.billboards.pipeline import make_cloud
 
     with reporting(settings["threads"], progress or silent) as reporter:

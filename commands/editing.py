@@ -102,7 +102,7 @@ class Grower:
 
     def __init__(self, source: AnySource, progress: Progress | None = None) -> None:
         from ..detectors.editing.growing import grower
-        from ..detectors.pipeline import reporting
+        from ..detectors.reporter import reporting
 
         self.capture = _checked_capture(source)
         options = resolve(DETECT + COMMON, {}) | {"up": self.capture.up}

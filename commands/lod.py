@@ -29,7 +29,7 @@ def lod(
     if settings["triangles"] and settings["errors"]:
         raise PrimitivaError("Give either triangles or errors, not both")
     asset = checked_asset(source, faces, settings, textures=settings["bake"], skin=True)
-    from ..detectors.pipeline import reporting
+    from ..detectors.reporter import reporting
     from ..proxies.lod.pipeline import make_chain
 
     with reporting(settings["threads"], progress or silent) as reporter:

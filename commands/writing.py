@@ -8,10 +8,11 @@ from ..detectors.model import Model
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
 from ..proxies.billboards.cloud import BillboardCloud
+from ..proxies.colliders.result import Colliders
 from ..proxies.lod.chain import Chain
 from ..proxies.solids.sections.section import Section
 from ..proxies.solids.solid import Solid
-from . import billboards, levels, section, solid
+from . import billboards, colliders, levels, section, solid
 
 _WRITERS: dict[type, Callable[..., None]] = {
     Model: api.write_model,
@@ -19,6 +20,7 @@ _WRITERS: dict[type, Callable[..., None]] = {
     Section: section.write,
     Chain: levels.write,
     BillboardCloud: billboards.write,
+    Colliders: colliders.write,
 }
 
 

@@ -12,6 +12,7 @@ from ..detectors.model import Extent, MergeTree, Model, Primitive
 from ..formats.capture import Capture
 from ..proxies.asset import Asset, Material, Texture
 from ..proxies.billboards.cloud import Atlas, Billboard, BillboardCloud
+from ..proxies.colliders.result import Colliders
 from ..proxies.lod.chain import Chain, Level
 from ..proxies.solids.solid import Edge, Face, Solid
 from .job import Job
@@ -25,6 +26,7 @@ _RECORDS = {
         BillboardCloud,
         Capture,
         Chain,
+        Colliders,
         Edge,
         Extent,
         Face,

@@ -14,6 +14,8 @@ from .inspection import follow_edits, follow_undo
 from .runner import RUNNER
 from .status import WATCH
 
+_WITH_NODES: tuple[records.Role, ...] = ("primitive", "proxy_part")
+
 
 @persistent
 def refresh_edited(scene: Scene, depsgraph: Depsgraph) -> None:
@@ -37,9 +39,8 @@ def forget_result(*_: Any) -> None:
 
 
 def _refresh(blocks: Iterable[Any], depsgraph: Depsgraph) -> None:
-    if primitives := [
-        block for block in blocks if records.is_current(block, "primitive") and isinstance(block, Object)
-    ]:
+    objects = (block for block in blocks if isinstance(block, Object))
+    if primitives := [obj for obj in objects if any(records.is_current(obj, role) for role in _WITH_NODES)]:
         from ..blender import snapshots
 
         snapshots.refresh(primitives, depsgraph)

@@ -6,6 +6,7 @@ from importlib import import_module, metadata
 from typing import Any
 
 from ..commands import billboards as clouds
+from ..commands import colliders as enclosing
 from ..commands import lod as lods
 from ..commands import solid as solids
 from ..commands.regularize import regularize as regularized
@@ -17,11 +18,14 @@ from ..formats.capture import Capture
 from ..progress import Progress
 from ..proxies.asset import Asset
 from ..proxies.billboards.cloud import Billboard, BillboardCloud
+from ..proxies.colliders.result import Colliders
 from ..proxies.lod.chain import Chain
 from ..proxies.solids.solid import Solid
 
 
-def solid(capture: Capture, model: Model | None, regularize: bool, options: dict[str, Any], progress: Progress) -> Solid:
+def solid(
+    capture: Capture, model: Model | None, regularize: bool, options: dict[str, Any], progress: Progress
+) -> Solid:
     require_numba()
     if model and regularize:  # so that tangent faces do meet
         model = regularized(model, capture)
@@ -48,6 +52,11 @@ def billboards(
 def lod(asset: Asset, options: dict[str, Any], progress: Progress) -> Chain:
     require_numba()
     return lods.lod(asset, progress=progress, **options)
+
+
+def colliders(asset: Asset, options: dict[str, Any], progress: Progress) -> Colliders:
+    require_numba()
+    return enclosing.colliders(asset, progress=progress, **options)
 
 
 @cache

@@ -41,7 +41,9 @@ def _takes(option: Option) -> str:
 def _default(option: Option) -> str:
     if option.default is None:
         return "Unset"
-    return "All" if option.default == option.choices else f"`{option.default}`"
+    if option.default == option.choices:
+        return "All"
+    return ", ".join(f"`{one}`" for one in (option.default if option.many else [option.default]))
 
 
 if __name__ == "__main__":

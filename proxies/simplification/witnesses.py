@@ -35,7 +35,7 @@ def _to_segment(point: Vector, a: Vector, b: Vector) -> float:
 
 
 @formula
-def _to_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> float:
+def to_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> float:
     normal, least = cross(minus(b, a), minus(c, a)), math.inf
     for start, end in ((a, b), (b, c), (c, a)):
         if dot(cross(minus(end, start), minus(point, start)), normal) <= 0:
@@ -52,7 +52,7 @@ def _home(fans: Fans, witness: int, gone: int, kept: int, limit: float) -> int:
         while corner != NONE:
             after, before = others(fans, corner)
             stays = after not in (gone, kept) and before not in (gone, kept)
-            if stays and _to_triangle(point, apex, row(fans.points, after), row(fans.points, before)) <= limit:
+            if stays and to_triangle(point, apex, row(fans.points, after), row(fans.points, before)) <= limit:
                 return corner // 3
             corner = fans.following[corner]
     return NONE

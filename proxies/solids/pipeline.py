@@ -6,7 +6,7 @@ import numpy as np
 
 from ...detectors.arrays import Floats, Ints
 from ...detectors.model import Model
-from ...detectors.pipeline import reporting
+from ...detectors.reporter import reporting
 from ...progress import Progress, part_of
 from .skinning import skin_of_cloud, skin_of_mesh
 from .solid import NONE, Solid

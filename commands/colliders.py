@@ -1,0 +1,96 @@
+"""`primitiva.colliders`, and the files that colliders are written to."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import api
+from ..blender import suffixes
+from ..errors import PrimitivaError
+from ..files import replacing
+from ..formats import mesh_files
+from ..formats.assets import asset_of
+from ..options import BY_COMMAND, COMMON, WITHOUT_CYLINDERS, resolve
+from ..progress import Progress, silent
+from ..proxies.asset import Asset
+from ..proxies.colliders.result import Collider, Colliders, faceted, frame_of, own_mesh
+from . import assets
+
+THROUGH_BLENDER = tuple(suffix for suffix in assets.THROUGH_BLENDER if suffix != ".obj")
+WRITES = (".json", ".obj", ".ply", ".stl", *THROUGH_BLENDER)
+
+_MOST_ROWS = 2_000_000
+_GREEN = (0.35, 0.8, 0.45)
+
+
+def colliders(
+    source: assets.Source, faces: ArrayLike | None = None, *, progress: Progress | None = None, **options: Any
+) -> Colliders:
+    """Enclose an asset, a file, a capture, or (n, 3) points with or without (m, 3) `faces`, in a few convex shapes.
+
+    The options are those of `options.COLLIDERS` and `options.COMMON`, and `target`.
+    """
+    settings = resolve(BY_COMMAND["colliders"] + COMMON, options)
+    if settings["inside"] and settings["overshoot"]:
+        raise PrimitivaError("Boxes inside the mesh have no overshoot; give either inside or overshoot")
+    asset = _mesh_or_cloud(source, faces, settings)
+    if (rows := len(asset.triangles) or len(asset.points)) > _MOST_ROWS:
+        raise PrimitivaError(f"{rows:,} triangles or points are more than the limit of {_MOST_ROWS:,}; thin the input")
+    kinds, warnings = settings["kinds"], list(asset.warnings)
+    if settings["target"] in WITHOUT_CYLINDERS and "cylinder" in kinds and not settings["inside"]:
+        kinds = tuple(kind for kind in kinds if kind != "cylinder") or ("capsule",)
+        warnings.append(f"{settings['target'].title()} has no cylinder, so the kinds were: {', '.join(kinds)}")
+    from ..detectors.reporter import reporting
+    from ..proxies.colliders.pipeline import make_colliders
+
+    with reporting(settings["threads"], progress or silent) as reporter:
+        result = make_colliders(asset, settings | {"kinds": kinds}, reporter)
+    return replace(result, options=api.recorded(settings), warnings=warnings + result.warnings)
+
+
+def read(path: api.AnyPath, *, units: str | None = None, up: str | None = None) -> Asset:
+    """Only the shape, which is all that colliders need. A cloud is an asset without triangles."""
+    path = api.checked_path(path)
+    if path.suffix.lower() not in (*suffixes.READS, ".obj", ".glb", ".gltf"):  # the others have nothing but a shape
+        capture = api.read(path, units=units, up=up)
+        return replace(asset_of(capture, looks=False), name=path.stem, inputs=[str(path.absolute())])
+    return assets.read_asset(path, units=units, up=up, looks=False, textures=False)
+
+
+def _mesh_or_cloud(source: assets.Source, faces: ArrayLike | None, settings: dict[str, Any]) -> Asset:
+    if isinstance(source, str | os.PathLike) and faces is None:
+        source = read(source, units=settings["units"], up=settings["up"])
+    elif not isinstance(source, Asset):
+        source, faces = asset_of(api.checked_capture(source, faces, None, settings), looks=False), None
+    is_cloud = faces is None and not len(source.triangles)
+    return source if is_cloud else assets.checked_asset(source, faces, settings)
+
+
+def write(result: Colliders, path: Path, _capture: Any, _name: str) -> None:
+    """OBJ, PLY and STL get the shapes alone, as meshes. Engines' files get the source too."""
+    source, suffix = result.source, path.suffix.lower()
+    api.check_writable(path, list(map(Path, source.inputs)), WRITES, THROUGH_BLENDER)
+    if suffix == ".json":
+        result.save(path)
+    elif suffix in THROUGH_BLENDER:
+        lean, target = replace(result, source=assets.lean(source)), result.options["target"]
+        warnings = assets.write_product("colliders", lean, source, path, target, with_source=len(source.triangles) > 0)
+        result.warnings += [warning for warning in warnings if warning not in result.warnings]
+    elif not result.shapes:
+        raise PrimitivaError(f"Cannot write {path}: there are no shapes. {' '.join(result.warnings)}")
+    else:
+        patches = [_patch(shape, f"{source.name}_{shape['kind']}_{i:02}") for i, shape in enumerate(result.shapes)]
+        with replacing(path, source.inputs) as scratch:
+            mesh_files.write(patches, source.up, scratch)
+
+
+def _patch(shape: Collider, name: str) -> mesh_files.Patch:
+    shape = faceted(shape)
+    frame, (points, faces) = frame_of(shape), own_mesh(shape)
+    triangles = np.array([(face[0], *face[i : i + 2]) for face in faces for i in range(1, len(face) - 1)], np.int32)
+    points = points @ frame[:3, :3].T + frame[:3, 3]
+    return mesh_files.Patch(name, points, triangles, np.tile(_GREEN, (len(points), 1)), faces)

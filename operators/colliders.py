@@ -1,0 +1,57 @@
+"""The Colliders operator, and its settings in the sidebar."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.types import Context, Event, Object, PropertyGroup
+
+from ..blender.units import length_text
+from ..options import COLLIDERS, RIGID_BODY, TARGET
+from .asset_operator import AssetOperator
+from .properties import option_values, settings_of, with_options
+from .stepping import Status
+
+if TYPE_CHECKING:
+    from ..jobs.job import Job
+    from ..proxies.colliders.result import Colliders
+
+COLLIDER_SETTINGS = "primitiva_colliders"  # the name of the scene's property
+
+
+@with_options([*COLLIDERS, RIGID_BODY])
+class PrimitivaColliders(PropertyGroup):
+    """Apart from the other settings, as detection has a count and kinds of its own."""
+
+
+@with_options([*COLLIDERS, RIGID_BODY, TARGET], {"SKIP_SAVE"})
+class PRIMITIVA_OT_colliders(AssetOperator):
+    """Enclose the selected objects and their children in a few convex shapes, for physics"""
+
+    bl_idname = "primitiva.colliders"
+    bl_label = "Make Colliders"
+    declared = (*COLLIDERS, RIGID_BODY)
+
+    @classmethod
+    def settings(cls, context: Context) -> Any:
+        return getattr(context.scene, COLLIDER_SETTINGS)
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        if not self.properties.is_property_set(TARGET.name):  # the export's
+            self.target = settings_of(context).target
+        return super().invoke(context, event)
+
+    def job_for(self, source: Object) -> "Job":
+        from ..jobs.job import Job
+
+        asset = self.asset(looks=self.rigid_body, textures=False)
+        return Job(
+            "operators.work", "colliders", {"asset": asset, "options": option_values(self, [*COLLIDERS, TARGET])}
+        )
+
+    def build(self, context: Context, source: Object, job: "Job", result: "Colliders") -> None:
+        from ..blender.assets.colliders import build
+
+        product = build(result, job.arguments["asset"], self.members(), self.rigid_body)
+        overshoot = length_text(result.overshoot, context.scene)
+        self.report({"INFO"}, f"Shapes: {len(result.shapes)}" + ("" if self.inside else f", overshoot: {overshoot}"))
+        for warning in (*result.warnings, *product.warnings):
+            self.report({"WARNING"}, warning)
