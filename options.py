@@ -241,6 +241,7 @@ SECTION = Option(
     many=True,
 )
 
+MOST_BILLBOARDS = 255
 RESOLUTION = Option("resolution", int, 1024, "Bake an atlas this many texels wide and high", minimum=64, maximum=4096)
 
 LOD = (
@@ -260,6 +261,14 @@ LOD = (
         unit="length",
         minimum=0,
         many=True,
+    ),
+    Option(
+        "billboards",
+        int,
+        None,
+        "Add a last level of at most this many billboards; 0 or unset adds none",
+        minimum=0,
+        maximum=MOST_BILLBOARDS,
     ),
     Option("bake", bool, False, "Give each simplified level one material, with an atlas of colour and normals"),
     RESOLUTION,
@@ -302,7 +311,6 @@ TARGET = Option(
     "target", str, None, "Follow the conventions of this engine or format; unset follows the suffix", choices=TARGETS
 )
 
-MOST_BILLBOARDS = 255
 BILLBOARDS = (
     Option(
         "count",

@@ -28,7 +28,7 @@ def lod(
     settings = resolve(BY_COMMAND["lod"] + COMMON, options)
     if settings["triangles"] and settings["errors"]:
         raise PrimitivaError("Give either triangles or errors, not both")
-    asset = checked_asset(source, faces, settings, textures=settings["bake"], skin=True)
+    asset = checked_asset(source, faces, settings, textures=bool(settings["bake"] or settings["billboards"]), skin=True)
     from ..detectors.reporter import reporting
     from ..proxies.lod.pipeline import make_chain
 

@@ -29,7 +29,7 @@ class PRIMITIVA_OT_lod(AssetOperator):
         from ..jobs.job import Job
 
         options = option_values(self, LOD)
-        asset = self.asset(textures=bool(options.get("bake")), skin=True)
+        asset = self.asset(textures=bool(options["bake"] or options["billboards"]), skin=True)
         return Job("operators.work", "lod", {"asset": asset, "options": options})
 
     def build(self, context: Context, source: Object, job: "Job", result: "Chain") -> None:

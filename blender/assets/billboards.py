@@ -69,6 +69,8 @@ def redress(root: Object, cloud: BillboardCloud) -> None:
             plane.data = plane.data.copy()
         shares = billboard.local(_corners(plane))[:, :2] / billboard.size
         _dress(plane.data, cloud.atlas.uvs(index, shares), material)
+    deleted = [mesh for mesh in bpy.data.meshes if not mesh.users and not earlier.isdisjoint(mesh.materials)]
+    bpy.data.batch_remove(deleted)
     unused = [one for one in earlier if not one.users]
     images = {image for one in unused for image in _images(one) if records.role_of(image) == "proxy_part"}
     bpy.data.batch_remove(unused)

@@ -9,8 +9,8 @@ from .hough import densest, refined
 from .views import spiral
 from .witnesses import Segments, Sights
 
-_DIRECTIONS, _FACE_NORMALS = 300, 60
-_VOTERS = 3000
+_DIRECTIONS, _FACE_NORMALS = 240, 40
+_VOTERS = 2500
 _NEGLIGIBLE = 2e-4  # of the sights
 _URGENCY = 4  # what is beyond the error bound weighs this many times as much as all sights
 _TIE = 0.05  # of the sights that a plane covers
@@ -36,7 +36,8 @@ def choose_planes(
 ) -> Floats:
     """At most `count` planes, as (n, 4). With a `bound`, no more than bring all of `surface` within it."""
     points = surface if bound else surface[:0]
-    bounded = Segments(points, points, np.full(len(points), bound or 0.0), np.ones(len(points)))
+    ones = np.ones(len(points))
+    bounded = Segments(points, points, (bound or 0.0) * ones, np.zeros_like(points), 0 * ones, ones)
     cover = _Cover(bounded, sights)
     while len(cover.planes) < count and not (bound and cover.on_points.all()):
         progress(len(cover.planes) / count / 2, "Choosing planes")

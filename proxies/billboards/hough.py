@@ -50,5 +50,8 @@ def _vote(segments: Segments, normals: Floats, votes: Floats) -> None:
             start, end = dot(row(segments.starts, index), normal), dot(row(segments.ends, index), normal)
             first = int((min(start, end) - segments.slacks[index] + 1) * scale + 1)
             stop = int((max(start, end) + segments.slacks[index] + 1) * scale + 1)
-            votes[direction, unsigned(min(max(first, 0), bins))] += segments.weights[index]
-            votes[direction, unsigned(min(max(stop, 0), bins))] -= segments.weights[index]
+            weight = segments.weights[index] * (
+                abs(dot(row(segments.normals, index), normal)) >= segments.facings[index]
+            )
+            votes[direction, unsigned(min(max(first, 0), bins))] += weight
+            votes[direction, unsigned(min(max(stop, 0), bins))] -= weight

@@ -11,7 +11,7 @@ from .cloud import Billboard
 from .witnesses import Sights
 
 _QUANTILE = 0.85  # of its sights are within a layer
-_LEAST_REACH = 0.15
+_LEAST_REACH = 0.2
 _THINNEST = 0.004
 
 

@@ -22,6 +22,7 @@ from .views import look_around
 from .witnesses import sights_of, surface_points
 
 _USUAL_COUNT = 32
+_LEEWAY = 1.2  # trimming may leave a point this many times as far off as the planes leave the farthest
 _SAFETY = 0.95  # of an error bound, for the surface between the points that are checked
 
 
@@ -38,7 +39,7 @@ def make_cloud(
     random, cutouts = np.random.default_rng(0), cutouts_of(asset)
     surface = surface_points(asset, random)
     views = look_around(asset, cutouts, surface)
-    sights = sights_of(views, random)
+    sights = sights_of(asset, views, random)
     if given is None:
         count = settings["count"] or (MOST_BILLBOARDS if bound else _USUAL_COUNT)
         planes = choose_planes(sights, surface, candidate_normals(asset), count, bound, part_of(progress, 0.2, 0.5))
@@ -49,7 +50,7 @@ def make_cloud(
     reach = max(farthest, bound or 0)
     sheets = trimmed(asset, cutouts, layers_of(billboards, sights, reach), views, part_of(progress, 0.5, 0.8))
     errors = distances_to_opaque(sheets, surface)
-    lost = errors > reach + 1e-6
+    lost = errors > (bound if bound and bound >= farthest else _LEEWAY * farthest + views[0].pixel)
     restore(sheets, surface[lost])
     errors[lost] = distances_to_opaque(sheets, surface[lost])
     atlas = bake_atlas(asset, cutouts, sheets, settings["resolution"], part_of(progress, 0.8, 1))

@@ -8,7 +8,7 @@ from .cloud import Billboard
 from .views import axes_about
 from .witnesses import Sights
 
-_MARGIN = 0.015  # radii: neighbours overlap by this, so that no crack opens between them
+_MARGIN = 0.015  # radii: neighbours overlap by this, and more if they fit loosely, so that no crack opens between them
 
 
 def rectangles(planes: Floats, sights: Sights, surface: Floats) -> list[Billboard]:
@@ -31,6 +31,7 @@ def rectangles(planes: Floats, sights: Sights, surface: Floats) -> list[Billboar
 def _around(points: Floats, plane: Floats) -> Billboard:
     """The rectangle of the least area, with its longer side first."""
     axes = axes_about(plane[:3])
+    margin = _MARGIN + 2 * np.abs(points @ plane[:3] - plane[3]).mean()
     flat = points @ axes[:2].T
     flat = np.concatenate([flat, flat[0] + 1e-6 * np.eye(2)])  # a point or a line has no hull
     outline = flat[ConvexHull(flat, qhull_options="QJ").vertices]
@@ -40,6 +41,6 @@ def _around(points: Floats, plane: Floats) -> Billboard:
     frames = np.concatenate([frames, frames[:, ::-1] * [[1], [-1]]])
     turned = frames @ outline.T
     lows, sizes = turned.min(axis=2), np.ptp(turned, axis=2)
-    best = np.where(sizes[:, 0] >= sizes[:, 1], (sizes + 2 * _MARGIN).prod(axis=1), np.inf).argmin()
+    best = np.where(sizes[:, 0] >= sizes[:, 1], (sizes + 2 * margin).prod(axis=1), np.inf).argmin()
     axes[:2] = frames[best] @ axes[:2]
-    return Billboard(np.append(lows[best] + sizes[best] / 2, plane[3]) @ axes, axes, sizes[best] + 2 * _MARGIN)
+    return Billboard(np.append(lows[best] + sizes[best] / 2, plane[3]) @ axes, axes, sizes[best] + 2 * margin)

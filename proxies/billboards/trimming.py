@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...detectors.arrays import Flags, Floats
+from ...detectors.arrays import Flags, Floats, unsigned
 from ...detectors.compiled import lean_kernel
 from ...detectors.vectors import along, row
 from ...progress import Progress
@@ -22,10 +22,11 @@ from .views import View
 _ROUNDS = 2
 # What a cell is worth, as a mean over the views. A pixel of the silhouette that only it covers counts 1.
 _STRAY_ALONE, _STRAY_SHARED = -0.8, -0.25  # it covers the background, and no other billboard does, or another does too
+_CRACK, _FAR = 0.6, 0.4  # gained if the others show the pixel only this many radii behind the surface, or more
 _DEPTH = 0.15  # gained if only it shows a pixel at about the right depth, and lost if it shows one too near
 _WITHIN_LAYER = 0.02  # where the views do not mind, neighbours overlap, so that no crack opens
 _BURIED = 0.001  # and what lies under the surface is opaque, behind any crack that does
-_HOPELESS = -0.15  # it is not judged again
+_HOPELESS = -0.25  # it is not judged again
 _MOST_CELLS = 1024  # along a side
 
 
@@ -42,11 +43,16 @@ class Sheet(NamedTuple):
 
 
 class _Tally(NamedTuple):
-    """For each pixel of a view."""
+    """For each pixel of a view, row after row."""
 
     heights: Singles
-    covering: NDArray[np.uint8]  # how many billboards are opaque there
-    near: NDArray[np.uint8]  # how many of these are at about the surface's depth
+    counts: NDArray[np.uint32]  # of the billboards that are opaque there, in a byte for each of the three below
+    rows: int
+    columns: int
+    far: float  # in pixels
+
+
+_COVERING, _CLOSING, _NEAR = 1, 1 << 8, 1 << 16  # all; those not far behind the surface; those at about its depth
 
 
 class _Trimmer:
@@ -89,7 +95,10 @@ class _Trimmer:
 
 
 def trimmed(asset: Asset, cutouts: Cutouts, layers: list[Layer], views: list[View], progress: Progress) -> list[Sheet]:
-    tallies = [_Tally(view.heights, *np.zeros((2, *view.heights.shape), np.uint8)) for view in views]
+    tallies = [
+        _Tally(view.heights.ravel(), np.zeros(view.heights.size, np.uint32), *view.heights.shape, _FAR / view.pixel)
+        for view in views
+    ]
     trimmers = [_Trimmer(asset, cutouts, layer, views, tallies) for layer in layers]
     for step, trimmer in enumerate(trimmers[::-1] * _ROUNDS):
         progress(step / (_ROUNDS * len(layers)), "Trimming billboards")
@@ -101,31 +110,33 @@ def trimmed(asset: Asset, cutouts: Cutouts, layers: list[Layer], views: list[Vie
 def _count(cells: Floats, grid: Floats, slack: float, tally: _Tally, sign: int) -> None:
     """Add cells to a view, or take them away. `grid` is the first corner and a cell's sides, in the view's pixels."""
     corner, across, up = row(grid, 0), row(grid, 1), row(grid, 2)
-    rows, columns = tally.heights.shape
     half_area = abs(across[0] * up[1] - across[1] * up[0]) / 2
     half_width, half_height = (abs(across[0]) + abs(up[0])) / 2, (abs(across[1]) + abs(up[1])) / 2
     for cell in range(len(cells)):
         middle_x, middle_y, height = along(along(corner, across, cells[cell, 0]), up, cells[cell, 1])
-        left, right = max(int(middle_x - half_width + 0.5), 0), min(int(middle_x + half_width + 0.5), columns)
-        for y in range(max(int(middle_y - half_height + 0.5), 0), min(int(middle_y + half_height + 0.5), rows)):
-            for x in range(left, right):
-                beside, above = x + 0.5 - middle_x, y + 0.5 - middle_y
-                inside = (
-                    max(abs(beside * up[1] - above * up[0]), abs(above * across[0] - beside * across[1])) < half_area
-                )
-                tally.covering[y, x] += sign * inside
-                tally.near[y, x] += sign * (inside & (abs(height - tally.heights[y, x]) <= slack))
+        left, right = max(int(middle_x - half_width + 0.5), 0), min(int(middle_x + half_width + 0.5), tally.columns)
+        bottom, top = max(int(middle_y - half_height + 0.5), 0), min(int(middle_y + half_height + 0.5), tally.rows)
+        while bottom < top:  # a `range` would be unrolled and vectorised, which for one or two pixels only costs
+            x, above = left, bottom + 0.5 - middle_y
+            while x < right:
+                pixel, beside = unsigned(bottom * tally.columns + x), x + 0.5 - middle_x
+                offset = max(abs(beside * up[1] - above * up[0]), abs(above * across[0] - beside * across[1]))
+                ahead = height - tally.heights[pixel]
+                counted = _COVERING + _CLOSING * (ahead >= -tally.far) + _NEAR * (abs(ahead) <= slack)
+                tally.counts[pixel] += sign * counted * (offset < half_area)
+                x += 1
+            bottom += 1
 
 
 @lean_kernel
 def _judge(cells: Floats, grid: Floats, slack: float, tally: _Tally, weight: float, worth: Floats) -> None:
     """Add what each cell would do for one view, in which its billboard is not counted."""
     corner, across, up = row(grid, 0), row(grid, 1), row(grid, 2)
-    rows, columns = tally.heights.shape
     for cell in range(len(cells)):
-        place = along(along(corner, across, cells[cell, 0]), up, cells[cell, 1])
-        x, y = min(max(int(place[0]), 0), columns - 1), min(max(int(place[1]), 0), rows - 1)
-        ahead, alone = place[2] - tally.heights[y, x], tally.covering[y, x] == 0
-        depth = int((abs(ahead) <= slack) & (tally.near[y, x] == 0)) - int(ahead > slack)
-        stray = _STRAY_ALONE if alone else _STRAY_SHARED
-        worth[cell] += weight * (stray if ahead == math.inf else alone + _DEPTH * depth)
+        x, y, height = along(along(corner, across, cells[cell, 0]), up, cells[cell, 1])
+        pixel = unsigned(min(max(int(y), 0), tally.rows - 1) * tally.columns + min(max(int(x), 0), tally.columns - 1))
+        ahead, others = height - tally.heights[pixel], tally.counts[pixel]
+        closes = (ahead >= -tally.far) & (others & 255 * _CLOSING == 0)
+        depth = int((abs(ahead) <= slack) & (others < _NEAR)) - int(ahead > slack)
+        gain, stray = (1.0, _STRAY_ALONE) if others == 0 else (_CRACK * closes, _STRAY_SHARED)
+        worth[cell] += weight * (stray if ahead == math.inf else gain + _DEPTH * depth)

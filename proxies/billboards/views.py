@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ...detectors.arrays import Flags, Floats
+from ...detectors.arrays import Flags, Floats, Ints
 from ...detectors.vectors import frame_about
 from ..asset import Asset, Singles
 from ..baking.raster import Cutouts, draw
@@ -21,6 +21,7 @@ class View(NamedTuple):
     corner: Floats  # of pixel 0, along these
     pixel: float
     heights: Singles  # towards the eye, in pixels; minus infinity where there is nothing, as all round the border
+    triangles: Ints
 
     def project(self, points: Floats) -> Floats:
         return points @ (self.axes.T / self.pixel) - self.corner / self.pixel
@@ -56,8 +57,8 @@ def look_around(asset: Asset, cutouts: Cutouts, surface: Floats) -> list[View]:
     views = []
     for axes, low, span in zip(frames, lows, spans, strict=True):
         columns, rows = (span / pixel).astype(int) + 6
-        view = View(axes, low - 3 * pixel, pixel, np.full((rows, columns), -np.inf, np.float32))
-        drawn = draw(view.project(asset.points), asset.triangles, (rows, columns), cutouts)
-        view.heights[1:-1, 1:-1] = drawn.heights[1:-1, 1:-1]
-        views.append(view)
+        corner, heights = low - 3 * pixel, np.full((rows, columns), -np.inf, np.float32)
+        drawn = draw((asset.points @ axes.T - corner) / pixel, asset.triangles, (rows, columns), cutouts)
+        heights[1:-1, 1:-1] = drawn.heights[1:-1, 1:-1]
+        views.append(View(axes, corner, pixel, heights, drawn.triangles))
     return views

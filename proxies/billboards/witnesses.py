@@ -12,11 +12,12 @@ from scipy.ndimage import uniform_filter
 from ...detectors.arrays import Floats
 from ...errors import PrimitivaError
 from ..asset import Asset
-from ..baking.looks import blend, colors_at
+from ..baking.looks import blend, colors_at, unit
 from .views import View
 
 SAMPLES, SIGHTS = 50_000, 20_000
-_SHORTEST, _LONGEST = 0.006, 0.2  # how far before or behind the surface a plane may show it
+_LONGEST, _SKEW = 0.3, 1.5  # how far before or behind the surface a plane may show it; most allow far less
+_FACINGS = (-0.2, 0.9)
 _STRAY = 0.2  # the share of the views in which a place may be outside the silhouette
 _DOUBLINGS = 4
 _FRINGE, _FRINGE_PIXELS = 5, 9  # a pixel with background all round is this many times more likely to be chosen
@@ -26,6 +27,8 @@ class Segments(NamedTuple):
     starts: Floats
     ends: Floats
     slacks: Floats  # how far from it a plane may pass
+    normals: Floats  # of the surface
+    facings: Floats  # the least cosine between this and a plane's normal
     weights: Floats
 
     def only(self, chosen: NDArray[np.intp]) -> "Segments":
@@ -37,7 +40,8 @@ class Segments(NamedTuple):
     def gaps(self, plane: Floats) -> Floats:
         """How much nearer a plane, as its normal and offset, must come to cover each. It does at 0 or less."""
         starts, ends = self.starts @ plane[:3] - plane[3], self.ends @ plane[:3] - plane[3]
-        return np.maximum(np.minimum(starts, ends), -np.maximum(starts, ends)) - self.slacks
+        gaps = np.maximum(np.minimum(starts, ends), -np.maximum(starts, ends)) - self.slacks
+        return np.where(np.abs(self.normals @ plane[:3]) >= self.facings, gaps, np.inf)
 
 
 class Sights(NamedTuple):
@@ -64,8 +68,8 @@ def surface_points(asset: Asset, random: np.random.Generator) -> Floats:
     return points.astype(float)
 
 
-def sights_of(views: list[View], random: np.random.Generator) -> Sights:
-    """Their lengths vary, so a plane covers more the nearer it is to the surface, and the better it faces it."""
+def sights_of(asset: Asset, views: list[View], random: np.random.Generator) -> Sights:
+    """Their demands vary, so a plane covers more the nearer it is to the surface, and the more nearly tangent."""
     seen = [np.flatnonzero(np.isfinite(view.heights)) for view in views]
     share = min(SIGHTS / max(sum(map(len, seen)), 1), 1)
     found = []
@@ -75,11 +79,13 @@ def sights_of(views: list[View], random: np.random.Generator) -> Sights:
         chosen = pixels[np.searchsorted(chances.cumsum(), chances.sum() * random.random(round(share * len(pixels))))]
         rows, columns = np.divmod(chosen, view.heights.shape[1])
         hits = view.unproject(np.column_stack([columns + 0.5, rows + 0.5, view.heights.ravel()[chosen]]))
-        found.append(np.stack([hits, np.broadcast_to(view.axes[2], hits.shape)], axis=1))
-    hits, eyes = random.permutation(np.concatenate(found)).swapaxes(0, 1).copy()
-    spans = eyes * _SHORTEST * (_LONGEST / _SHORTEST) ** random.random((len(hits), 1))
+        edges = np.diff(asset.points[asset.triangles[view.triangles.ravel()[chosen]]], axis=1).swapaxes(0, 1)
+        found.append(np.stack([hits, np.broadcast_to(view.axes[2], hits.shape), unit(np.cross(*edges))], axis=1))
+    hits, eyes, normals = random.permutation(np.concatenate(found)).swapaxes(0, 1).copy()
+    spans = eyes * _LONGEST * random.random((len(hits), 1)) ** _SKEW
     starts, ends = (_within_silhouettes(views[::4], hits, side * spans) for side in (1, -1))
-    return Sights(hits, eyes, Segments(starts, ends, np.full(len(hits), views[0].pixel / 4), np.ones(len(hits))))
+    slacks, facings = np.full(len(hits), views[0].pixel / 4), random.uniform(*_FACINGS, len(hits))
+    return Sights(hits, eyes, Segments(starts, ends, slacks, normals, facings, np.ones(len(hits))))
 
 
 def _within_silhouettes(views: list[View], hits: Floats, spans: Floats) -> Floats:

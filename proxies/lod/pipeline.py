@@ -4,6 +4,7 @@ from typing import Any
 
 from ...progress import Progress, part_of
 from ..asset import Asset
+from ..billboards.pipeline import make_cloud
 from .chain import Chain, Level, set_switches
 from .dressing import dressed
 from .measuring import errors
@@ -38,5 +39,9 @@ def make_chain(asset: Asset, settings: dict[str, Any], progress: Progress) -> Ch
             report(1, "Baking")
             made = baked(source, surface, made, mean, settings["resolution"], f"{asset.name}_LOD{index}")
         levels.append(Level(made, mean * source.diagonal, largest * source.diagonal, baked=settings["bake"]))
+    if settings["billboards"]:
+        wanted = {"count": settings["billboards"], "error": None, "resolution": settings["resolution"]}
+        cloud = make_cloud(asset, wanted, part_of(progress, 1, 1))
+        levels.append(Level(cloud.asset, cloud.mean_error, cloud.max_error, baked=True))
     set_switches(levels, source.diagonal, settings["pixels"], settings["screen_height"], settings["field_of_view"])
     return Chain(asset, levels)
