@@ -22,7 +22,11 @@ class PRIMITIVA_PT_solid(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        text = "Make Solid from Primitives" if starts_from_primitives(context, settings_of(context).tolerance) else "Make Solid"
+        text = (
+            "Make Solid from Primitives"
+            if starts_from_primitives(context, settings_of(context).tolerance)
+            else "Make Solid"
+        )
         layout.operator(PRIMITIVA_OT_solid.bl_idname, text=text, icon="MESH_CUBE")
         layout.prop(settings_of(context), "segments")
         layout.prop(settings_of(context), "closure")

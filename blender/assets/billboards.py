@@ -1,6 +1,5 @@
 """A billboard cloud as plane objects, those objects as billboards again, and as one mesh in an export."""
 
-import math
 from typing import Any
 
 import bpy
@@ -11,6 +10,7 @@ from ...errors import PrimitivaError
 from ...options import LOD, resolve
 from ...proxies.asset import Asset
 from ...proxies.billboards.cloud import QUAD, UV_SET, Billboard, BillboardCloud
+from ...proxies.lod.chain import Viewing
 from .. import arrays, records
 from ..results import all_or_nothing
 from . import choosing, switching
@@ -19,8 +19,7 @@ from .package import Package
 from .products import Product, new_product
 
 _BENT = 0.25  # a mesh that is thicker than this share of its width is no plane
-_VIEWING = resolve(LOD, {})  # a cloud takes over as a level would with the default options
-_STEP = 1.1  # the least ratio of its switch distance to the last level's
+_VIEWING = Viewing.of(resolve(LOD, {}))  # a cloud takes over as a level would with the default options
 
 
 def build(cloud: BillboardCloud, asset: Asset, members: list[Object]) -> Product:
@@ -114,10 +113,8 @@ def _record(root: Object, cloud: BillboardCloud, scale: float) -> None:
 
 
 def _set_switch(product: Product, cloud: BillboardCloud, members: list[Object]) -> None:
-    opening = 2 * math.tan(math.radians(_VIEWING["field_of_view"]) / 2)
-    reach = float(np.linalg.norm(np.ptp(cloud.source.points, axis=0))) * product.scale / opening
-    by_error = cloud.max_error * product.scale * _VIEWING["screen_height"] / (_VIEWING["pixels"] * opening)
+    reach = _VIEWING.reach(float(np.linalg.norm(np.ptp(cloud.source.points, axis=0))) * product.scale)
     chain = choosing.products_of(members, bpy.context.scene).get("lod")
     nearer = [level[switching.DISTANCE] for level in switching.levels_of(chain)] if chain else []
-    switching.set_distance(product.root, max(by_error, _STEP * max([reach, *nearer])))
+    switching.set_distance(product.root, _VIEWING.switch(cloud.max_error * product.scale, max([reach, *nearer])))
     records.update(product.root, reach=reach)

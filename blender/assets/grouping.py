@@ -3,15 +3,15 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 from bpy.types import Object
 
+from ...options import LOD, resolve
+from ...proxies.lod.chain import STEP, Viewing
 from .package import Package
 from .skin import armature_of
 from .switching import DISTANCE
 
 _VARIANTS = "LOD"
-_FALL = 0.95  # engines need each level's screen size below the last's
 
 
 def group_levels(package: Package) -> None:
@@ -33,19 +33,15 @@ def group_levels(package: Package) -> None:
     elif package.target == "usd":
         package.amend_usd.append(partial(_make_variants, coverages))
     elif package.suffix == ".glb":
-        _add_ranges(package.levels, coverages, package.reach or _reach(package.levels[0]))
+        reach = package.reach or Viewing.of(resolve(LOD, {})).reach(package.levels[0].dimensions.length)
+        _add_ranges(package.levels, coverages, reach)
 
 
 def _falling(coverages: list[float]) -> list[float]:
     falling = [1.0]
     for coverage in coverages[1:]:
-        falling.append(min(coverage, _FALL * falling[-1]))
+        falling.append(min(coverage, falling[-1] / STEP))
     return falling
-
-
-def _reach(level: Object) -> float:
-    """For a camera that sees 60 degrees."""
-    return float(level.dimensions.length / (2 * np.tan(np.pi / 6)))
 
 
 def _add_ranges(levels: list[Object], coverages: list[float], reach: float) -> None:

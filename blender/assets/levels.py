@@ -1,26 +1,22 @@
 """A chain of levels as objects, and those objects in an export."""
 
-import math
-
 import numpy as np
 from bpy.types import Object
 
 from ...proxies.asset import Asset
-from ...proxies.lod.chain import Chain
+from ...proxies.lod.chain import STEP, Chain, Viewing
 from .. import records
 from . import switching
 from .package import Package
 from .products import Product, new_product
 
-_STEP = 1.1  # the least ratio of one switch distance to the last
-
 
 def build(chain: Chain, asset: Asset, members: list[Object]) -> Product:
     """One object for each level, all at the asset's pivot."""
-    opening = 2 * math.tan(math.radians(chain.options["field_of_view"]) / 2)
+    viewing = Viewing.of(chain.options)
     with new_product("lod", asset, members) as product:
-        reach = float(np.linalg.norm(np.ptp(asset.points, axis=0))) / opening
-        distances = [_first_distance(chain, reach, opening), *(level.distance for level in chain.levels[1:])]
+        reach = viewing.reach(float(np.linalg.norm(np.ptp(asset.points, axis=0))))
+        distances = [_first_distance(chain, viewing, reach), *(level.distance for level in chain.levels[1:])]
         for number, (level, distance) in enumerate(zip(chain.levels, distances, strict=True)):
             errors = {"mean_error": level.mean_error * product.scale, "max_error": level.max_error * product.scale}
             obj = product.add_mesh(f"{asset.name}_LOD{number}", level.asset, **errors)
@@ -30,10 +26,11 @@ def build(chain: Chain, asset: Asset, members: list[Object]) -> Product:
     return product
 
 
-def _first_distance(chain: Chain, reach: float, opening: float) -> float:
+def _first_distance(chain: Chain, viewing: Viewing, reach: float) -> float:
     """The first level needs one only in an export that has the source before it."""
-    by_error = chain.levels[0].max_error * chain.options["screen_height"] / (chain.options["pixels"] * opening)
-    return float(min([max(by_error, reach), *(level.distance / _STEP for level in chain.levels[1:])]))
+    return min(
+        [viewing.switch(chain.levels[0].max_error, reach), *(level.distance / STEP for level in chain.levels[1:])]
+    )
 
 
 def pack(root: Object, package: Package) -> None:

@@ -89,12 +89,3 @@ def flip_green(material: Any) -> None:
             pixels[1::4] = 1 - pixels[1::4]
             node.image.pixels.foreach_set(pixels)
             node.image.pack()
-
-
-def link_alpha(material: Any) -> None:
-    """Pass by the cut in a material that was made here, which hides the image from the FBX and OBJ exporters."""
-    nodes = material.node_tree.nodes
-    shader = next((node for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
-    image = next((node for node in nodes if node.type == "TEX_IMAGE" and node.outputs["Alpha"].is_linked), None)
-    if shader and image:
-        material.node_tree.links.new(image.outputs["Alpha"], shader.inputs["Alpha"])

@@ -71,6 +71,16 @@ class MaterialReader:
         return None if pixels is None else Texture(pixels, *_mapping(place.input("Vector")))
 
 
+def link_images_directly(material: bpy.types.Material) -> None:
+    """Pass by any tint or alpha cut, which would hide an image from the FBX and OBJ exporters."""
+    shader, opacity = shaders_of(material)
+    if not shader or shader.groups or shader.node.type != "BSDF_PRINCIPLED":
+        return
+    for name, place in (("Base Color", shader.input("Base Color")), ("Alpha", opacity or shader.input("Alpha"))):
+        if (image := _product(place).image) and not image.groups:
+            material.node_tree.links.new(image.socket, shader.node.inputs[name])
+
+
 def _product(place: Place | None) -> _Product:
     if place is None:
         return _Product()

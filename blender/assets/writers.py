@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bpy
-from bpy.types import Image
+from bpy.types import Image, Material
 
 from ...errors import PrimitivaError
 from ...formats.gltf_document import amend_glb
 from .. import records
-from .materials import flip_green, link_alpha
+from .materials import flip_green
 from .package import Package
+from .shading import link_images_directly
 from .skin import armature_of
 from .wiring import all_nodes
 
@@ -22,20 +23,23 @@ def write_package(package: Package, path: Path) -> None:
     if not package.objects:
         raise PrimitivaError("there is nothing to write")
     if package.suffix in (".fbx", ".obj"):
-        _adapt_baked_materials(package)
+        _adapt_materials(package)
     _keep_only(package)
     if package.far_origin:
         package.objects[0]["primitiva_origin"] = package.far_origin
     _WRITERS[package.suffix](package, path)
 
 
-def _adapt_baked_materials(package: Package) -> None:
-    """glTF and USD fix the direction of a normal map's green themselves."""
-    for material in {slot.material for obj in package.objects for slot in obj.material_slots}:
-        if records.role_of(material) == "proxy_part":
-            link_alpha(material)
-            if package.target == "unreal":
-                flip_green(material)
+def _adapt_materials(package: Package) -> None:
+    """For FBX and OBJ. glTF and USD fix the direction of a normal map's green themselves."""
+    for material in _materials(package):
+        link_images_directly(material)
+        if package.target == "unreal" and records.role_of(material) == "proxy_part":
+            flip_green(material)
+
+
+def _materials(package: Package) -> set[Material]:
+    return {slot.material for obj in package.objects for slot in obj.material_slots if slot.material}
 
 
 def _keep_only(package: Package) -> None:
@@ -59,9 +63,8 @@ def _keep_only(package: Package) -> None:
 
 def _save_images(package: Package, folder: Path) -> None:
     """Make each image a file of its own in the folder."""
-    materials = {slot.material for obj in package.objects for slot in obj.material_slots if slot.material}
-    nodes = (node for material in materials for node in all_nodes(material.node_tree) if node.type == "TEX_IMAGE")
-    images = {node.image for node in nodes if node.image and node.image.size[0]}
+    nodes = (node for material in _materials(package) for node in all_nodes(material.node_tree))
+    images = {node.image for node in nodes if node.type == "TEX_IMAGE" and node.image and node.image.size[0]}
     taken: set[str] = set()
     for image in sorted(images, key=lambda image: image.name_full):
         stem, suffix = bpy.path.clean_name(Path(image.name).stem), _suffix_of(image)
@@ -115,7 +118,7 @@ def _write_fbx(package: Package, path: Path) -> None:
 
 def _write_obj(package: Package, path: Path) -> None:
     _save_images(package, _texture_folder(path))
-    materials = any(slot.material for obj in package.objects for slot in obj.material_slots)
+    materials = bool(_materials(package))
     bpy.ops.wm.obj_export(filepath=str(path), export_colors=True, export_materials=materials, path_mode="RELATIVE")
 
 

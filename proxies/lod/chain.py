@@ -5,13 +5,15 @@ import math
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...detectors.model import Model
 from ...files import replacing
 from ..asset import Asset
+
+STEP = 1.1  # the least ratio of one switch distance to the last: engines take no two that are equal
 
 
 @dataclass
@@ -45,13 +47,33 @@ class Chain:
             scratch.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
 
 
+class Viewing(NamedTuple):
+    """What switch distances are found for. The fields are options of `lod`."""
+
+    pixels: float
+    screen_height: int
+    field_of_view: float
+
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> "Viewing":
+        return cls(*(options[name] for name in cls._fields))
+
+    def reach(self, length: float) -> float:
+        """The distance at which a length fills the screen's height."""
+        return length / (2 * math.tan(math.radians(self.field_of_view) / 2))
+
+    def switch(self, error: float, nearer: float) -> float:
+        """The distance at which an error spans `pixels`, or one just beyond `nearer`."""
+        return max(self.reach(error) * self.screen_height / self.pixels, STEP * nearer)
+
+
 def set_switches(levels: list[Level], diagonal: float, pixels: float, height: int, field_of_view: float) -> None:
     """A level is shown from where its largest error spans `pixels` of the screen's `height`, and the first always."""
-    opening = 2 * math.tan(math.radians(field_of_view) / 2)  # the height in view, at a distance of 1
-    nearest = diagonal / opening  # engines take no coverage above 1, and no two that are equal
+    viewing = Viewing(pixels, height, field_of_view)
+    nearest = reach = viewing.reach(diagonal)  # engines take no coverage above 1
     for level in levels[1:]:
-        level.distance = nearest = max(level.max_error * height / (pixels * opening), 1.1 * nearest)
-        level.coverage = diagonal / (opening * level.distance)
+        level.distance = nearest = viewing.switch(level.max_error, nearest)
+        level.coverage = reach / level.distance
 
 
 def _plain(level: Level) -> dict[str, Any]:

@@ -48,6 +48,17 @@ def leaf_material(name="Leaf"):
     return material
 
 
+def tint(material, color):
+    """Multiply the image's colour, by way of a reroute."""
+    nodes, links = material.node_tree.nodes, material.node_tree.links
+    mix, route = nodes.new("ShaderNodeMix"), nodes.new("NodeReroute")
+    mix.data_type, mix.blend_type = "RGBA", "MULTIPLY"
+    mix.inputs[0].default_value, mix.inputs[7].default_value = 1, color
+    links.new(nodes["Image Texture"].outputs["Color"], route.inputs[0])
+    links.new(route.outputs[0], mix.inputs[6])
+    links.new(mix.outputs[2], nodes["Principled BSDF"].inputs["Base Color"])
+
+
 def rigged(obj):
     """Give it an armature whose upper bone is bent, and return that."""
     bpy.ops.object.armature_add()

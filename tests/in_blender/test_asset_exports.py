@@ -5,7 +5,7 @@ import json
 import bpy
 import numpy as np
 import pytest
-from game_assets import gap, gltf_tree, imported, leaf_material, rigged, rock, select, shown
+from game_assets import gap, gltf_tree, imported, leaf_material, rigged, rock, select, shown, tint
 
 import primitiva
 from primitiva import cli
@@ -28,6 +28,7 @@ def source_file(path, skinned=False):
     if skinned:
         rigged(obj)
     if path.suffix == ".glb":
+        tint(obj.active_material, (1, 0.5, 0.25, 1))  # FBX and OBJ cannot hold it, but must keep the texture
         bpy.ops.export_scene.gltf(filepath=str(path), export_rest_position_armature=False)
     else:
         image = bpy.data.images["Leaf"]

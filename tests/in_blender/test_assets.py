@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from game_assets import gap, leaf_material, rigged, rock, select, shown
+from game_assets import gap, leaf_material, rigged, rock, select, shown, tint
 
 import primitiva
 from primitiva import PrimitivaError
@@ -90,15 +90,11 @@ def test_default_sets_of_different_names_become_one():
 def test_a_texture_is_read_with_its_alpha_tint_and_mapping():
     material = leaf_material()
     nodes, links = material.node_tree.nodes, material.node_tree.links
-    mix, mapping, route = map(nodes.new, ("ShaderNodeMix", "ShaderNodeMapping", "NodeReroute"))
-    mix.data_type, mix.blend_type = "RGBA", "MULTIPLY"
-    mix.inputs[0].default_value, mix.inputs[7].default_value = 1, (0.5, 0.25, 1, 1)
+    tint(material, (0.5, 0.25, 1, 1))
+    mapping = nodes.new("ShaderNodeMapping")
     mapping.inputs["Scale"].default_value = (3, 2, 1)
     links.new(nodes.new("ShaderNodeTexCoord").outputs["UV"], mapping.inputs["Vector"])
     links.new(mapping.outputs[0], nodes["Image Texture"].inputs["Vector"])
-    links.new(nodes["Image Texture"].outputs["Color"], route.inputs[0])
-    links.new(route.outputs[0], mix.inputs[6])
-    links.new(mix.outputs[2], nodes["Principled BSDF"].inputs["Base Color"])
     read, asset = material_of(material)
     assert (read.color, read.alpha_cutoff) == ([0.5, 0.25, 1, 1], 0.5)
     assert read.texture.pixels[0].tolist() == [[255, 0, 0, 255], [0, 255, 0, 0]]
