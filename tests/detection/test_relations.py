@@ -151,7 +151,7 @@ def test_a_mesh_in_single_precision_becomes_exact():
     points, faces = tessellated.plate()
     model = primitiva.detect(posed(points, 3).astype(np.float32), faces=faces, regularize=True)
     assert {"parallel", "orthogonal", "coaxial", "tangent", "equal_radius"} <= {one["kind"] for one in model.relations}
-    assert worst_miss(model, np.ptp(points)) < 1e-9
+    assert worst_miss(model, float(np.ptp(points))) < 1e-9
     assert max(one.rms_error for one in model.primitives) < 1e-6 * np.ptp(points)
 
 
