@@ -26,7 +26,7 @@ def pack(sizes: Floats, resolution: int, padding: int) -> Layout:
     best = _placed(sizes, 0.0, resolution, padding)
     if best is None:
         raise PrimitivaError(
-            f"An atlas of {resolution} texels is too small for {len(sizes)} pieces; raise the resolution"
+            f"An atlas of {resolution} texels is too small for {len(sizes)} pieces"
         )
     low, high = 0.0, resolution / max(sizes.max(), np.sqrt(sizes.prod(axis=1).sum()))
     for _ in range(_BISECTIONS):
@@ -39,7 +39,7 @@ def pack(sizes: Floats, resolution: int, padding: int) -> Layout:
 
 
 def padded(image: NDArray[Any], drawn: Flags) -> NDArray[Any]:
-    """Give each texel that is not drawn the value of the nearest that is, so that filtering brings in nothing foreign."""
+    """Give each texel that is not drawn the value of the nearest that is, which filtering may then mix in."""
     if not drawn.any():
         return image
     rows, columns = distance_transform_edt(~drawn, return_distances=False, return_indices=True)

@@ -34,7 +34,7 @@ def colors_at(asset: Asset, triangles: Ints, weights: Singles) -> Singles:
     colors = np.empty((len(triangles), 4), np.float32)
     for material, own in _by_material(asset, triangles):
         places = triangles[own], weights[own]
-        color = np.tile(np.float32(material.color), (len(own), 1))
+        color = np.tile(np.array(material.color, np.float32), (len(own), 1))
         if material.texture and material.texture.uv_set in asset.uvs:
             color *= _texels(asset, material.texture, _COLOR, *places)
         if material.color_set in asset.colors:
@@ -111,7 +111,7 @@ def _by_material(asset: Asset, triangles: Ints) -> Iterator[tuple[Material, NDAr
 def _texels(asset: Asset, texture: Texture, meanings: Singles, triangles: Ints, weights: Singles) -> Singles:
     values = np.empty((len(triangles), 4), np.float32)
     uvs = np.nan_to_num(blend(texture.coordinates(asset.uvs), triangles, weights), posinf=0, neginf=0)
-    _filter(np.require(texture.pixels, np.uint8, "CW"), meanings, uvs, values)
+    _filter(np.require(texture.pixels, np.uint8, ["C", "W"]), meanings, uvs, values)
     return values
 
 

@@ -96,7 +96,10 @@ class _Cover:
 
     def next_plane(self, normals: Floats) -> Floats:
         plane = refined(densest(self._left(_VOTERS), normals), self._left(4 * _VOTERS))
-        if not self.on_points.all() and self.gain(plane) < self._point_gain:  # the bound is finer than the bins
+        if self.on_points.all():
+            return plane
+        plane = max([plane, _fitted(plane, self._hits)], key=self.gain)  # the bound may be finer than the bins
+        if self.gain(plane) < self._point_gain:
             plane[3] = self._points.starts[self.on_points.argmin()] @ plane[:3]
         return plane
 

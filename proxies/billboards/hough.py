@@ -19,10 +19,11 @@ _VOTERS = 5000
 def densest(segments: Segments, normals: Floats, bins: int = _BINS) -> Floats:
     """Each segment votes, along each normal, for the run of offsets that cover it."""
     votes = np.zeros((len(normals), bins + 1))
-    _vote(segments, np.ascontiguousarray(normals), votes)
+    widened = segments._replace(slacks=segments.slacks.clip(1 / bins))  # or a tight one could fall between two bins
+    _vote(widened, np.ascontiguousarray(normals), votes)
     votes = votes.cumsum(axis=1)
     best, first = np.unravel_index(votes.argmax(), votes.shape)
-    run = np.argmax(votes[best, first:] < votes[best, first])  # the middle of a tie has room on both sides
+    run = int(np.argmax(votes[best, first:] < votes[best, first]))  # the middle of a tie has room on both sides
     return np.append(normals[best], (first + (max(run, 1) - 1) / 2) * 2 / (bins - 1) - 1)
 
 

@@ -95,15 +95,17 @@ class _Trimmer:
 
 
 def trimmed(asset: Asset, cutouts: Cutouts, layers: list[Layer], views: list[View], progress: Progress) -> list[Sheet]:
-    tallies = [
-        _Tally(view.heights.ravel(), np.zeros(view.heights.size, np.uint32), *view.heights.shape, _FAR / view.pixel)
-        for view in views
-    ]
+    tallies = [_empty_tally(view) for view in views]
     trimmers = [_Trimmer(asset, cutouts, layer, views, tallies) for layer in layers]
     for step, trimmer in enumerate(trimmers[::-1] * _ROUNDS):
         progress(step / (_ROUNDS * len(layers)), "Trimming billboards")
         trimmer.trim()
     return [trimmer.sheet() for trimmer in trimmers]
+
+
+def _empty_tally(view: View) -> _Tally:
+    rows, columns = view.heights.shape
+    return _Tally(view.heights.ravel(), np.zeros(rows * columns, np.uint32), rows, columns, _FAR / view.pixel)
 
 
 @lean_kernel
