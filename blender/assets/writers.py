@@ -42,6 +42,10 @@ def _materials(package: Package) -> set[Material]:
     return {slot.material for obj in package.objects for slot in obj.material_slots if slot.material}
 
 
+def _has_normal_map(package: Package) -> bool:
+    return any(node.type == "NORMAL_MAP" for one in _materials(package) for node in all_nodes(one.node_tree))
+
+
 def _keep_only(package: Package) -> None:
     scene = bpy.context.scene
     for obj in {child for parent in package.objects for child in parent.children} - set(package.objects):
@@ -94,6 +98,7 @@ def _write_glb(package: Package, path: Path) -> None:
         export_format="GLB",
         use_active_scene=True,
         export_apply=True,
+        export_tangents=_has_normal_map(package),  # those that a viewer makes up may differ from the bake's
         export_extras=True,
         export_animations=False,
         export_rest_position_armature=False,
