@@ -111,6 +111,8 @@ def _share(obj: Object, group: Group, members: list[Object]) -> None:
 
 def _show(objects: list[Object], is_shown: bool) -> None:
     layer = bpy.context.view_layer
+    if any(obj.name not in layer.objects for obj in objects):
+        layer.update()  # Blender 5 lists a newly linked object only after this
     for obj in objects:
         obj.hide_render = not is_shown
         if obj.name in layer.objects:

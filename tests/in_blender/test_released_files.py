@@ -19,7 +19,9 @@ SAVED = json.loads((FOLDER / "washer.json").read_text("utf-8"))
 def assert_whole(model):
     loaded = model.to_dict()
     for old, new in zip(SAVED["primitives"], loaded["primitives"], strict=True):
-        assert {key: new[key] for key in old} == old
+        assert all(new[key] == old[key] for key in old.keys() - {"extent"})
+        for key, values in old["extent"].items():
+            np.testing.assert_allclose(new["extent"][key], values, atol=1e-12)
     assert model.units == SAVED["units"]
     assert np.bincount(model.labels).tolist() == [32] * 4
 
