@@ -46,7 +46,7 @@ def labelled_scan(root: Object) -> Capture | None:
     capture = recaptured(labelled)
     if (matrix := to_world(root)) is not None:
         linear = np.linalg.inv(matrix[:3, :3])
-        capture.points = (capture.points - matrix[:3, 3]) @ linear.T
+        capture.points = np.dot(capture.points - matrix[:3, 3], linear.T)
         if capture.normals is not None:
             capture.normals = np.dot(capture.normals, matrix[:3, :3])
         if capture.faces is not None and np.linalg.det(linear) < 0:

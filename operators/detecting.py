@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import api
+from ..detectors.arrays import Ints
 from ..detectors.model import Model
 from ..formats.capture import Capture
 from ..jobs.job import identical
@@ -37,8 +38,14 @@ def detect(capture: Capture, rows: NDArray[np.intp] | None, options: dict[str, A
 def _searched(capture: Capture, rows: NDArray[np.intp] | None, options: dict[str, Any], progress: Progress) -> Model:
     model = api.detect(capture if rows is None else capture.part(rows), progress=part_of(progress, 0, 0.8), **options)
     model.build_tree(part_of(progress, 0.8, 1))  # the Detail slider runs in Blender, without numba
-    for labelled in filter(None, (model, model.tree)) if rows is not None else ():
-        labels = np.full(capture.row_count, -1, np.int32)
-        labels[rows] = labelled.labels
-        labelled.labels = labels
+    if rows is not None:
+        model.labels = _among_all(model.labels, rows, capture)
+        if model.tree:
+            model.tree.labels = _among_all(model.tree.labels, rows, capture)
     return model
+
+
+def _among_all(labels: Ints, rows: NDArray[np.intp], capture: Capture) -> Ints:
+    whole = np.full(capture.row_count, -1, np.int32)
+    whole[rows] = labels
+    return whole

@@ -1,7 +1,7 @@
 """Operators whose work comes in steps: from a script all at once, and from the window between its redraws."""
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.types import Context, Event, Operator
@@ -25,6 +25,10 @@ def is_busy() -> bool:
 
 
 class SteppedOperator(Operator):
+    if TYPE_CHECKING:  # the declared options become properties
+
+        def __getattr__(self, name: str) -> Any: ...
+
     def steps(self, context: Context, live: bool) -> Steps[None]:
         """The work, all of it or none. If `live`, it is run from the window, and jobs belong in the worker."""
         raise NotImplementedError

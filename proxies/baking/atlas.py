@@ -25,9 +25,7 @@ def pack(sizes: Floats, resolution: int, padding: int) -> Layout:
     """
     best = _placed(sizes, 0.0, resolution, padding)
     if best is None:
-        raise PrimitivaError(
-            f"An atlas of {resolution} texels is too small for {len(sizes)} pieces"
-        )
+        raise PrimitivaError(f"An atlas of {resolution} texels is too small for {len(sizes)} pieces")
     low, high = 0.0, resolution / max(sizes.max(), np.sqrt(sizes.prod(axis=1).sum()))
     for _ in range(_BISECTIONS):
         scale = (low + high) / 2
