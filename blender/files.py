@@ -5,6 +5,7 @@ preferences cannot let a file run its scripts, and a broken file that crashes Bl
 """
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
@@ -21,10 +22,12 @@ from ..files import replacing
 from ..formats.capture import Capture
 from ..jobs.job import Job
 from ..jobs.worker import PYTHON, Worker
+from ..progress import Steps, finished
 from ..proxies.asset import Asset
 from ..proxies.solids.solid import Solid
 from .suffixes import READS, WRITES, WRITES_ASSET, WRITES_SOLID
 
+_POLL_SECONDS = 0.005
 _shared: ContextVar[Callable[[], Worker] | None] = ContextVar("scratch Blender", default=None)
 
 
@@ -44,7 +47,7 @@ def _read(module: str, arguments: dict[str, Any], path: Path, suffixes: tuple[st
         with path.open("rb") as file:
             if not file.read(1):
                 raise PrimitivaError("the file is empty")
-        return _in_scratch_blender(Job(module, "read", arguments | {"path": str(path.absolute())}))
+        return finished(_in_scratch_blender(Job(module, "read", arguments | {"path": str(path.absolute())})))
     except OSError as error:
         raise PrimitivaError(f"Cannot read {path}: {error.strerror}") from error
     except PrimitivaError as error:
@@ -58,7 +61,7 @@ def write(model: Model, capture: Capture | None, path: Path, name: str) -> None:
         model.build_tree()  # here, where the kernels are already loaded
     else:
         model = replace(model, tree=None)
-    _write("blender.exporting", {"model": model, "capture": capture, "name": name}, path, WRITES)
+    finished(_writing("blender.exporting", {"model": model, "capture": capture, "name": name}, path, WRITES))
 
 
 def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) -> None:
@@ -66,26 +69,28 @@ def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) ->
     path = Path(path)
     solid = replace(solid, model=replace(solid.model, tree=None), sections=[])
     arguments = {"solid": solid, "capture": capture if path.suffix.lower() == ".png" else None, "name": name}
-    _write("blender.solids.exporting", arguments, path, WRITES_SOLID)
+    finished(_writing("blender.solids.exporting", arguments, path, WRITES_SOLID))
 
 
-def write_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> list[str]:
+def writing_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> Steps[list[str]]:
     """Write a game asset with a function of `assets.exporting`, and give the warnings."""
-    return _write("blender.assets.exporting", arguments, path, WRITES_ASSET, function, inputs)
+    return _writing("blender.assets.exporting", arguments, path, WRITES_ASSET, function, inputs)
 
 
-def _write(
+def _writing(
     module: str,
     arguments: dict[str, Any],
     path: Path,
     suffixes: tuple[str, ...],
     function: str = "write",
     inputs: Sequence[str] = (),
-) -> Any:
+) -> Steps[Any]:
     with replacing(path, inputs) as scratch:
         try:
             _check_suffix(path, suffixes)
-            return _in_scratch_blender(Job(module, function, arguments | {"path": str(scratch.absolute())}))
+            return (
+                yield from _in_scratch_blender(Job(module, function, arguments | {"path": str(scratch.absolute())}))
+            )
         except PrimitivaError as error:
             raise PrimitivaError(f"Cannot write {path}: {error}") from error
 
@@ -115,9 +120,12 @@ def one_scratch_blender() -> Iterator[Callable[[], Worker]]:
         yield started
 
 
-def _in_scratch_blender(job: Job) -> Any:
+def _in_scratch_blender(job: Job) -> Steps[Any]:
     with one_scratch_blender() as started:
         started().submit(job)
+        while not started().done:
+            time.sleep(_POLL_SECONDS)
+            yield started().progress[1]
         return started().result()
 
 

@@ -16,6 +16,7 @@ from ..formats import obj, readers
 from ..formats.assets import asset_of, checked
 from ..formats.capture import Capture
 from ..options import COMMON, METRES, TARGET, resolve
+from ..progress import Steps, finished
 from ..proxies.asset import Asset
 
 Source = ArrayLike | Capture | Asset | api.AnyPath
@@ -89,14 +90,14 @@ def write_product(kind: str, result: Any, asset: Asset, path: Path, target: str 
     """
     settings = {"target": target_for(path, TARGET.checked(target)), "with_source": with_source}
     arguments = {"kind": kind, "result": result, "asset": lean(asset), "settings": settings}
-    return blender_files.write_asset("write", arguments, path, asset.inputs)
+    return finished(blender_files.writing_asset("write", arguments, path, asset.inputs))
 
 
-def export_objects(objects: dict[str, Any], path: Path, target: str | None, with_source: bool) -> list[str]:
+def exporting_objects(objects: dict[str, Any], path: Path, target: str | None, with_source: bool) -> Steps[list[str]]:
     """Write what `blender.assets.sending.sent` saved, and give the warnings."""
     api.check_writable(path, suffixes=suffixes.EXPORTS_ASSET, through_blender=())
     settings = {"target": target_for(path, target), "with_source": with_source}
-    return blender_files.write_asset("write_objects", {"objects": objects, "settings": settings}, path, [])
+    return blender_files.writing_asset("write_objects", {"objects": objects, "settings": settings}, path, [])
 
 
 def lean(asset: Asset) -> Asset:

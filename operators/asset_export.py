@@ -50,6 +50,9 @@ class PRIMITIVA_OT_export_asset(SteppedOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
+    def execute(self, context: Context) -> Status:
+        return self.start(context) if self.options.is_invoke else super().execute(context)
+
     def check(self, context: Context) -> bool:
         """The suffix in the file browser follows the target."""
         path = Path(self.filepath)
@@ -60,13 +63,13 @@ class PRIMITIVA_OT_export_asset(SteppedOperator):
 
     def steps(self, context: Context, live: bool) -> Steps[None]:
         from ..blender.assets.sending import sent
-        from ..commands.assets import export_objects
+        from ..commands.assets import exporting_objects
 
         path = Path(self._with_suffix(bpy.path.abspath(self.filepath)))
         settings = option_values(self, [TARGET]) | {"with_source": self.with_source}
         yield None
         with in_object_mode(context), sent(choosing.chosen_asset(context)) as objects:
-            warnings = export_objects(objects | {"at_origin": self.at_origin}, path, **settings)
+            warnings = yield from exporting_objects(objects | {"at_origin": self.at_origin}, path, **settings)
         self.report({"INFO"}, f"Wrote {path}")
         for warning in warnings:
             self.report({"WARNING"}, warning)
