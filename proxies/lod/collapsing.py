@@ -5,27 +5,36 @@ Quadrics offer each edge at a low cost. Only when an edge comes up is its full c
 
 import math
 
-import numpy as np
-
-from ...detectors.arrays import Floats
+from ...detectors.arrays import Flags, Floats, signed
 from ...detectors.compiled import formula, lean_kernel
 from ...detectors.vectors import ZERO, Vector, along, row, set_row
 from ..simplification.fans import NONE, Fans, merge, next_corner, others, uses
 from ..simplification.quadrics import TERMS
 from ..simplification.tournament import Tournament, cheapest, enter, make_tournament
 from .ledger import Ledger, book, gap_change, stray_change
-from .patches import Patch, area_about, distance_to, pinches, propose_collapse
+from .nearest import Probe, Tree, search
+from .patches import Patch, area_about, distance_to, pinches, propose_collapse, set_alive, twin_of
 from .placing import expected_cost, placed
 
+_TRUST = 0.3  # of the quadrics' cost joins a measured one, for seams and what lies between samples
+_MOST_INHERITED = 50  # times its own area
 _PINCH = 1.5  # times its cost is charged for a change of topology
 _SLACK = 1.2  # times the next offer is cheap enough
 
 
 def collapse_edges(
-    fans: Fans, quadrics: Floats, patch: Patch, ledger: Ledger | None, budget: int, limit: float, trust: float
+    fans: Fans,
+    seams: Flags,
+    tree: Tree,
+    quadrics: Floats,
+    patch: Patch,
+    ledger: Ledger | None,
+    budget: int,
+    limit: float,
 ) -> None:
     """Costs are measured if there is a ledger, and else estimated."""
-    _collapse_all(fans, quadrics, patch, ledger, make_tournament(len(fans.vertex)), budget, limit, trust)
+    queue = make_tournament(len(fans.vertex))
+    _collapse_all(fans, seams, tree, quadrics, patch, ledger, queue, budget, limit, _TRUST if ledger else 1.0)
 
 
 @lean_kernel
@@ -37,13 +46,29 @@ def _offer(fans: Fans, quadrics: Floats, queue: Tournament, corner: int, trust: 
 
 
 @formula
-def _estimated(fans: Fans, quadrics: Floats, patch: Patch, one: int, other: int, limit: float) -> tuple[Vector, float]:
-    """Quadrics miss the loss of a spike's or a rod's tip, whose planes all run along it. So both ends are checked."""
+def _to_the_rest(tree: Tree, patch: Patch, point: Vector) -> float:
+    set_alive(tree, patch, False)
+    square = search(tree, Probe(point, ZERO, 0.0), 1.0, 0.0)[1]
+    set_alive(tree, patch, True)
+    return math.sqrt(square)
+
+
+@formula
+def _estimated(
+    fans: Fans, tree: Tree, quadrics: Floats, patch: Patch, one: int, other: int, limit: float
+) -> tuple[Vector, float]:
+    """Quadrics miss the loss of a spike's or a rod's tip, whose planes all run along it. So both ends are checked.
+
+    A part that would vanish stands for the empty space around it too, so that leaves thin out evenly.
+    """
     point, cost = placed(fans, quadrics, one, other)
     charge = propose_collapse(fans, patch, one, other, point)
     for end in (one, other):
-        area, reach = area_about(fans, end)
-        distance = min(reach, distance_to(patch, row(fans.points, end), min(limit, cost / area)))
+        area, tip = area_about(fans, end), row(fans.points, end)
+        distance = distance_to(patch, tip, min(limit, cost / area))
+        if not patch.counts[0]:
+            distance = _to_the_rest(tree, patch, tip)
+            area = max(area, min(distance**2, _MOST_INHERITED * area))
         cost = max(cost, distance * area) if distance <= limit else math.inf
     return point, cost + charge
 
@@ -70,6 +95,8 @@ def _measured(
 @lean_kernel
 def _collapse_all(
     fans: Fans,
+    seams: Flags,
+    tree: Tree,
     quadrics: Floats,
     patch: Patch,
     ledger: Ledger | None,
@@ -88,7 +115,7 @@ def _collapse_all(
             continue
         kept, gone = fans.vertex[corner], others(fans, corner)[0]
         if ledger is None:
-            point, cost = _estimated(fans, quadrics, patch, kept, gone, limit)
+            point, cost = _estimated(fans, tree, quadrics, patch, kept, gone, limit)
         else:
             point, cost = _measured(fans, quadrics, patch, ledger, kept, gone, trust)
         vanishing = patch.counts[1] - patch.counts[0]
@@ -106,6 +133,8 @@ def _collapse_all(
             quadrics[kept, term] += quadrics[gone, term]
         corner = fans.first[kept]
         while corner != NONE:
-            _offer(fans, quadrics, queue, corner, trust)
-            _offer(fans, quadrics, queue, next_corner(next_corner(corner)), trust)
+            for edge in (signed(corner), next_corner(next_corner(corner))):
+                _offer(fans, quadrics, queue, edge, trust)
+                if seams[edge] and twin_of(fans, edge) != NONE:  # two edges may have become one
+                    seams[twin_of(fans, edge)] = True
             corner = fans.following[corner]

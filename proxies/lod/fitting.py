@@ -3,7 +3,6 @@
 Each round matches samples of either mesh with the other, and takes one reweighted point-to-plane step.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -24,38 +23,41 @@ from ...detectors.vectors import (
     unit,
 )
 from ..simplification.fans import NONE, Fans, next_corner, others
-from .measuring import typical_error
-from .nearest import Tree, corners_of, doubled_area, match, point_at
+from .measuring import Scales, sample_count, scales_of
+from .nearest import Matches, Tree, corners_of, doubled_area, match, point_at
 from .placing import outward, solved
-from .surface import Surface
-from .tuning import T
+from .surface import Samples, Surface
 
 _SWEEPS = 8
+_SOFTNESS = 0.3  # of the typical error: nearer samples all weigh about the same
+_SEAM_WEIGHT = 0.1
+_DAMPING = 0.01
+_OVERSHOOT = 1.3  # reweighted steps fall short
 
 
 def fitted(source: Surface, level: Surface, rounds: int) -> Surface:
-    typical = typical_error(source, level)
+    scales = scales_of(source, level)
     for draw in range(rounds):
-        level = _stepped(source, level, len(level) + draw + 1, typical)
+        level = _stepped(source, level, scales, len(level) + draw + 1)
     return level
 
 
-def _stepped(source: Surface, level: Surface, draw: int, typical: float) -> Surface:
-    count = max(T["fper"] * len(level), T["least"])
-    fans, bias = level.fans(), (T["fbias"] * typical) ** 2
+def _stepped(source: Surface, level: Surface, scales: Scales, draw: int) -> Surface:
     blocks, pulls = np.zeros((len(level), 9, 9)), np.zeros((len(level), 9))
-    softness, knee = T["soft"] * typical, max(T["knee"] * typical, T["kneemin"])
-    samples = source.samples(count, draw)
-    found = match(level.tree, samples.points, samples.normals, bias)
-    weights = samples.weights * (1 / (found.distances + softness) + 2 / knee)
-    _add_pairs(level.tree, found.triangles, found.shares, samples.points, samples.normals, weights, blocks, pulls)
-    samples = level.samples(int(count * T["back"]), draw)
-    found = match(source.tree, samples.points, samples.normals, bias)
-    targets = source.at(found.triangles, found.shares)
-    weights = samples.weights * (1 / (found.distances + softness) + 2 / knee)
-    _add_pairs(level.tree, samples.triangles, samples.shares, targets, samples.normals, weights, blocks, pulls)
-    _hold_seams(fans, level.seams, T["fseam"] / typical, blocks)
-    _relax(fans, level.points, blocks, pulls, T["damp"], T["over"])
+
+    def add(samples: Samples, found: Matches, places: Samples | Matches, targets: Floats) -> None:
+        weights = samples.weights * (1 / (found.distances + _SOFTNESS * scales.typical) + 2 / scales.knee)
+        _add_pairs(level.tree, places.triangles, places.shares, targets, samples.normals, weights, blocks, pulls)
+
+    samples = source.samples(sample_count(level), draw)
+    found = match(level.tree, samples.points, samples.normals, scales.bias)
+    add(samples, found, found, samples.points)
+    samples = level.samples(sample_count(level) * 3 // 4, draw)
+    found = match(source.tree, samples.points, samples.normals, scales.bias)
+    add(samples, found, samples, source.at(found.triangles, found.shares))
+    fans = level.fans()
+    _hold_seams(fans, level.seams, _SEAM_WEIGHT / scales.typical, blocks)
+    _relax(fans, level.points, blocks, pulls)
     return replace(level, points=fans.points)
 
 
@@ -122,14 +124,16 @@ def _turns_over(fans: Fans, start: Floats, vertex: int, point: Vector) -> bool:
 
 
 @lean_kernel
-def _relax(fans: Fans, start: Floats, blocks: Floats, pulls: Floats, damp: float, over: float) -> None:
+def _relax(fans: Fans, start: Floats, blocks: Floats, pulls: Floats) -> None:
     """Gauss-Seidel sweeps over the vertices. A move that would turn a triangle over is not made."""
     for turn in range(_SWEEPS * len(start)):
         vertex = turn % len(start)
         matrix, pull, corner = ZERO_MATRIX, ZERO, fans.first[vertex]
         while corner != NONE:
             triangle, line = corner // 3, 3 * (corner % 3)
-            pull = along(pull, (pulls[triangle, line], pulls[triangle, line + 1], pulls[triangle, line + 2]), over)
+            pull = along(
+                pull, (pulls[triangle, line], pulls[triangle, line + 1], pulls[triangle, line + 2]), _OVERSHOOT
+            )
             for index in range(3):
                 block = (
                     _part(blocks, triangle, line, index),
@@ -146,8 +150,6 @@ def _relax(fans: Fans, start: Floats, blocks: Floats, pulls: Floats, damp: float
                 else:
                     pull = minus(pull, apply(block, minus(row(fans.points, other), row(start, other))))
             corner = fans.following[corner]
-        point = along(
-            row(start, vertex), solved(matrix, pull, damp * (matrix[0][0] + matrix[1][1] + matrix[2][2])), 1.0
-        )
+        point = along(row(start, vertex), solved(matrix, pull, _DAMPING), 1.0)
         if not _turns_over(fans, start, vertex, point):
             set_row(fans.points, vertex, point)

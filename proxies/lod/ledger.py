@@ -7,15 +7,15 @@ import numpy as np
 
 from ...detectors.arrays import Floats, Ints
 from ...detectors.compiled import formula, lean_kernel
-from ...detectors.vectors import ZERO, ZERO_MATRIX, Vector, add_outer, along, dot, minus, row, unit
-from ..simplification.fans import NONE, Fans
-from .measuring import typical_error
-from .nearest import Probe, Tree, closest, corners_of, make_tree, match, mismatch, nearest, point_at, search
-from .patches import Patch, new_corners, propose
+from ...detectors.vectors import ZERO, ZERO_MATRIX, Vector, add_outer, along, minus, row, unit
+from ..simplification.fans import NONE
+from .measuring import Scales, sample_count, scales_of
+from .nearest import Probe, Tree, closest, corners_of, match, mismatch, nearest, point_at, search
+from .patches import Patch, new_corners, propose, set_alive
 from .placing import solved
 from .surface import Samples, Surface
-from .tuning import T
 
+_DAMPING = 0.02
 _NODES = ((2 / 3, 1 / 6, 1 / 6), (1 / 6, 2 / 3, 1 / 6), (1 / 6, 1 / 6, 2 / 3))  # of a quadrature over a triangle
 
 
@@ -31,39 +31,18 @@ class Ledger(NamedTuple):
     homes: Ints  # scratch, for each sample: its triangle after the change in hand
     new_gaps: Floats
     new_strays: Floats  # scratch, for each triangle
-    typical: float  # the mean gap
-    bias: float
-    knee: float  # beyond this distance, cost grows as its square
+    scales: Scales
     limit: float  # no gap may grow beyond it
 
 
-def make_ledger(source: Surface, level: Surface, fans: Fans, patch: Patch, limit: float) -> Ledger:
-    samples = source.samples(max(T["per"] * len(level), T["least"]), len(level))
-    typical = typical_error(source, level)
-    tree, bias = make_tree(fans.points, fans.vertex.reshape(-1, 3), fans.alive), (T["bias"] * typical) ** 2
-    matches, count = match(tree, samples.points, samples.normals, bias), len(level)
-    first, following, guesses = (
-        np.full(count, NONE, np.int32),
-        np.empty_like(matches.triangles),
-        np.zeros(count, np.int32),
-    )
-    scratch = matches.triangles, matches.mismatches.copy(), np.empty(count)
-    knee = max(T["knee"] * typical, T["kneemin"])
-    ledger = Ledger(
-        source.tree,
-        tree,
-        samples,
-        matches.mismatches,
-        first,
-        following,
-        np.empty(count),
-        guesses,
-        *scratch,
-        typical,
-        bias,
-        knee,
-        limit,
-    )
+def make_ledger(source: Surface, level: Surface, tree: Tree, patch: Patch, limit: float) -> Ledger:
+    count, scales = len(level), scales_of(source, level)
+    samples = source.samples(sample_count(level), draw=count)
+    homes, _, _, gaps = match(tree, samples.points, samples.normals, scales.bias)
+    first, following = np.full(count, NONE, np.int32), np.empty_like(homes)
+    strays, guesses = np.empty(count), np.zeros(count, np.int32)
+    scratch = homes, gaps.copy(), np.empty(count)
+    ledger = Ledger(source.tree, tree, samples, gaps, first, following, strays, guesses, *scratch, scales, limit)
     _open(ledger, patch)
     return ledger
 
@@ -85,12 +64,12 @@ def _file(ledger: Ledger, sample: int) -> None:
 
 @formula
 def _cost(ledger: Ledger, gap: float) -> float:
-    return gap * (1 + gap / ledger.knee)
+    return gap * (1 + gap / ledger.scales.knee)
 
 
 @formula
 def _probe(ledger: Ledger, sample: int) -> Probe:
-    return Probe(row(ledger.samples.points, sample), row(ledger.samples.normals, sample), ledger.bias)
+    return Probe(row(ledger.samples.points, sample), row(ledger.samples.normals, sample), ledger.scales.bias)
 
 
 @formula
@@ -136,29 +115,27 @@ def gap_change(ledger: Ledger, patch: Patch) -> tuple[float, Vector]:
     Also a Gauss-Newton step that would lessen it, for a vertex that is the first of all the new triangles.
     """
     change, matrix, pull = 0.0, ZERO_MATRIX, ZERO
-    for slot in range(patch.counts[1]):
-        ledger.level.alive[patch.triangles[slot]] = False
+    set_alive(ledger.level, patch, False)
     for own in range(patch.counts[1]):
         sample = ledger.first[patch.triangles[own]]
         while sample != NONE:
             slot, square = _best_slot(ledger, patch, sample, own)
             home, old, weight = NONE, ledger.gaps[sample], ledger.samples.weights[sample]
-            if square > (old + 2 * ledger.typical) ** 2:
+            if square > (old + 2 * ledger.scales.typical) ** 2:
                 home, square = search(ledger.level, _probe(ledger, sample), square, old * old)
             gap = math.sqrt(square)
             if home == NONE and slot != NONE:
                 home, point = patch.triangles[slot], row(ledger.samples.points, sample)
                 shares = closest(new_corners(patch, slot), point)[0]
                 offset = minus(point, point_at(new_corners(patch, slot), shares))
-                firmness = weight * shares[0] / (gap + ledger.typical)
+                firmness = weight * shares[0] / (gap + ledger.scales.typical)
                 direction = unit(along(offset, row(patch.normals, slot), 1e-9))
                 matrix, pull = add_outer(matrix, direction, firmness * shares[0]), along(pull, offset, firmness)
             ledger.homes[sample], ledger.new_gaps[sample] = home, gap
             change += weight * (_cost(ledger, gap) - _cost(ledger, old)) if gap <= max(old, ledger.limit) else math.inf
             sample = ledger.following[sample]
-    for slot in range(patch.counts[1]):
-        ledger.level.alive[patch.triangles[slot]] = True
-    return change, solved(matrix, pull, 0.02 * (matrix[0][0] + matrix[1][1] + matrix[2][2]))
+    set_alive(ledger.level, patch, True)
+    return change, solved(matrix, pull, _DAMPING)
 
 
 @formula

@@ -9,9 +9,10 @@ from ...detectors.arrays import Floats, Ints
 from ...detectors.compiled import formula, lean_kernel
 from ...detectors.vectors import TINY, Vector, dot, row, set_row, squared_distance, unit
 from ..simplification.fans import NONE, Fans, others, uses
-from .nearest import Triangle, closest, doubled_area
+from .nearest import Tree, Triangle, closest, doubled_area
 
 _FOLD = 0.3  # of its width is the error that a triangle is charged for turning over
+_FLATTENING = 1e-4  # of its cubed length is charged for becoming a sliver
 _SLIVER = 1e-7  # doubled area over squared sides, below which a triangle has no normal
 
 
@@ -62,7 +63,7 @@ def propose_collapse(fans: Fans, patch: Patch, one: int, other: int, point: Vect
                 propose(patch, count, corner // 3, (point, b, c))
                 old = (row(fans.points, end), b, c)
                 if is_sliver((point, b, c)) > is_sliver(old):
-                    charge += 1e-4 * squared_distance(b, c) ** 1.5
+                    charge += _FLATTENING * squared_distance(b, c) ** 1.5
                 elif dot(doubled_area(old), row(patch.normals, count)) < 0 and not is_sliver(old):
                     charge += _FOLD * patch.areas[count] * math.sqrt(patch.areas[count])
                 count += 1
@@ -89,16 +90,31 @@ def pinches(fans: Fans, one: int, other: int) -> bool:
 
 
 @formula
-def area_about(fans: Fans, vertex: int) -> tuple[float, float]:
-    """The area that a vertex stands for, and the length of its longest edge."""
-    point, area, longest, corner = row(fans.points, vertex), TINY, 0.0, fans.first[vertex]
+def twin_of(fans: Fans, corner: int) -> int:
+    """A corner whose edge runs against this corner's, or NONE."""
+    twin = fans.first[others(fans, corner)[0]]
+    while twin != NONE and others(fans, twin)[0] != fans.vertex[corner]:
+        twin = fans.following[twin]
+    return twin
+
+
+@formula
+def area_about(fans: Fans, vertex: int) -> float:
+    """A third of that of its triangles."""
+    area, corner = TINY, fans.first[vertex]
     while corner != NONE:
         after, before = others(fans, corner)
-        normal = doubled_area((point, row(fans.points, after), row(fans.points, before)))
+        normal = doubled_area((row(fans.points, vertex), row(fans.points, after), row(fans.points, before)))
         area += math.sqrt(dot(normal, normal)) / 6
-        longest = max(longest, squared_distance(point, row(fans.points, after)))
         corner = fans.following[corner]
-    return area, math.sqrt(longest)
+    return area
+
+
+@formula
+def set_alive(tree: Tree, patch: Patch, alive: bool) -> None:
+    """Hide the patch's old triangles from searches, or show them again."""
+    for slot in range(patch.counts[1]):
+        tree.alive[patch.triangles[slot]] = alive
 
 
 @formula

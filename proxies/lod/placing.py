@@ -5,11 +5,13 @@ import math
 from ...detectors.arrays import Flags, Floats
 from ...detectors.compiled import formula, lean_kernel
 from ...detectors.vectors import TINY, ZERO, Matrix, Vector, along, apply, cross, dot, minus, row, times, unit
-from ..simplification.fans import NONE, Fans, next_corner, others
+from ..simplification.fans import NONE, Fans, others
 from ..simplification.quadrics import add_plane
 
+_RIM_WEIGHT, _SEAM_WEIGHT = 0.15, 0.3  # beside that of a triangle's own plane
 _TETHER = 1e-4  # of the planes' weight pulls a vertex to the middle of its edge
-_SHORT_FIRST = 1e-6  # of an edge's cubed length joins its cost, so that flat parts thin out evenly
+_ROUNDING = 1e-15  # of a quadric's value, for each unit of weight
+_SHORT_FIRST = 2e-7  # of an edge's cubed length joins its cost, so that flat parts thin out evenly
 
 
 @formula
@@ -20,24 +22,20 @@ def outward(fans: Fans, start: int, end: int, apex: int) -> Vector:
 
 
 @formula
-def _rim(fans: Fans, seams: Flags, corner: int) -> Vector:
-    """The outward directions of all triangles on an edge, summed: nil where it is flat, long at a border or a fold.
-
-    A seam that collapses have left on one side of the edge only is passed to the others.
-    """
+def _rim(fans: Fans, corner: int) -> Vector:
+    """The outward directions of all triangles on an edge, summed: nil where it is flat, long at a border or a fold."""
     start, end, total = fans.vertex[corner], others(fans, corner)[0], ZERO
     other = fans.first[start]
     while other != NONE:
         after, before = others(fans, other)
         if end in (after, before):
             total = along(total, outward(fans, start, end, after + before - end), 1.0)
-            seams[corner] |= seams[other if after == end else next_corner(next_corner(other))]
         other = fans.following[other]
     return total
 
 
 @lean_kernel
-def fill_quadrics(fans: Fans, seams: Flags, seam_weight: float, rim_weight: float, quadrics: Floats) -> None:
+def fill_quadrics(fans: Fans, seams: Flags, quadrics: Floats) -> None:
     """The planes of the triangles, and planes that stand on rims and seams."""
     for corner in range(len(fans.vertex)):
         vertex = fans.vertex[corner]
@@ -47,16 +45,17 @@ def fill_quadrics(fans: Fans, seams: Flags, seam_weight: float, rim_weight: floa
         normal = cross(side, minus(row(fans.points, before), point))
         area = math.sqrt(dot(normal, normal)) / 2
         add_plane(quadrics, vertex, point, unit(normal), area / 3)
-        rim = _rim(fans, seams, corner)
+        rim = _rim(fans, corner)
         for end in (vertex, after):
-            add_plane(quadrics, end, point, unit(rim), rim_weight * area * min(dot(rim, rim), 4.0))
+            add_plane(quadrics, end, point, unit(rim), _RIM_WEIGHT * area * min(dot(rim, rim), 4.0))
             if seams[corner]:
-                add_plane(quadrics, end, point, unit(cross(side, normal)), seam_weight * (area + dot(side, side) / 4))
+                add_plane(quadrics, end, point, unit(cross(side, normal)), _SEAM_WEIGHT * (area + dot(side, side) / 4))
 
 
 @formula
 def solved(matrix: Matrix, right: Vector, damping: float) -> Vector:
-    """The solution of a symmetric system, with `damping` added to its diagonal."""
+    """The solution of a symmetric system, with a share of its trace added to its diagonal."""
+    damping *= matrix[0][0] + matrix[1][1] + matrix[2][2]
     a = along(matrix[0], (1.0, 0.0, 0.0), damping)
     b = along(matrix[1], (0.0, 1.0, 0.0), damping)
     c = along(matrix[2], (0.0, 0.0, 1.0), damping)
@@ -78,7 +77,7 @@ def expected_cost(quadrics: Floats, one: int, other: int, point: Vector) -> floa
     matrix, linear, constant = _summed(quadrics, one, other)
     weight = matrix[0][0] + matrix[1][1] + matrix[2][2]
     return math.sqrt(
-        weight * max(0.0, dot(point, along(linear, apply(matrix, point), 1.0)) + constant - 1e-15 * weight)
+        weight * max(0.0, dot(point, along(linear, apply(matrix, point), 1.0)) + constant - _ROUNDING * weight)
     )
 
 
@@ -89,8 +88,7 @@ def placed(fans: Fans, quadrics: Floats, one: int, other: int) -> tuple[Vector, 
     start, end = row(fans.points, one), row(fans.points, other)
     side = minus(end, start)
     best = along(start, side, 0.5)
-    damping = _TETHER * (matrix[0][0] + matrix[1][1] + matrix[2][2])
-    best = minus(best, solved(matrix, along(apply(matrix, best), linear, 0.5), damping))
+    best = minus(best, solved(matrix, along(apply(matrix, best), linear, 0.5), _TETHER))
     least = expected_cost(quadrics, one, other, best)
     for point in (start, end):
         cost = expected_cost(quadrics, one, other, point)

@@ -1,9 +1,6 @@
 """Fewer triangles, stage by stage. Each stage starts afresh, with new quadrics and new samples."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -14,18 +11,18 @@ from .collapsing import collapse_edges
 from .fitting import fitted
 from .flipping import flip_edges
 from .ledger import make_ledger
-from .measuring import strays, typical_error
-from .nearest import match
+from .measuring import strays
+from .nearest import make_tree, match
 from .patches import make_patch
 from .placing import fill_quadrics
 from .surface import Surface, edited
-from .tuning import T
 
 _MEASURED = 1000  # triangles: from here down, collapses are measured and not estimated
 _FITTED = 8000  # triangles: a finer level is not worth fitting
 _ROUNDS = 2  # of fitting, before the last flips and after them
 _MARGIN = 0.92  # of a limit on the error, for what lies between the probes
 _RETRIES, _CAUTION = 8, 0.8
+_STALLED = 0.96  # a stage that keeps more of the triangles is the last
 _ROUNDING = 1e-7
 
 
@@ -52,7 +49,7 @@ def to_error(source: Surface, level: Surface, limit: float, progress: Progress) 
         count = len(level)
         progress(1 - math.log(count + 1) / math.log(start + 1), "Simplifying")
         level = _stage_within(source, level, limit)
-        if len(level) > 0.96 * count:
+        if len(level) > _STALLED * count:
             return level
 
 
@@ -80,11 +77,12 @@ def _stage(
     """Collapse edges down to the budget. If errors are measured, or nothing is to go, flip edges too."""
     fans, seams, patch = level.fans(locked), level.seams.copy(), make_patch(len(level) + 1)
     quadrics = np.zeros((len(level.points), TERMS))
-    fill_quadrics(fans, seams, T["seam"], T["rim"], quadrics)
+    fill_quadrics(fans, seams, quadrics)
     measured = budget < _MEASURED or budget == len(level)
-    ledger = make_ledger(source, level, fans, patch, limit) if measured else None
+    tree = make_tree(fans.points, fans.vertex.reshape(-1, 3), fans.alive)
+    ledger = make_ledger(source, level, tree, patch, limit) if measured else None
     if budget < len(level):
-        collapse_edges(fans, quadrics, patch, ledger, budget, limit, T["trust"] if measured else 1.0)
+        collapse_edges(fans, seams, tree, quadrics, patch, ledger, budget, limit)
     if ledger:
         flip_edges(fans, seams, patch, ledger)
     return edited(fans, seams)
