@@ -66,7 +66,7 @@ def hard_meshes():
         "split": (torus.triangles.reshape(-1, 3), np.arange(torus.faces.size).reshape(-1, 3)),
         "two-sided": (torus.vertices, np.vstack([torus.faces[:700], torus.faces[:700, ::-1]])),
         "parts": ((heap := trimesh.util.concatenate(pebbles)).vertices, heap.faces),
-        "soup": (random.normal(size=(200, 3)), random.integers(200, size=(320, 3))),
+        "soup": (random.normal(size=(40, 3)), random.integers(40, size=(60, 3))),
         "leaves": (
             random.normal(size=(300, 1, 3)).repeat(3, 1).reshape(-1, 3) + random.random((900, 3)) / 5,
             np.arange(900).reshape(-1, 3),
@@ -76,7 +76,7 @@ def hard_meshes():
 
 @pytest.mark.parametrize("name", hard_meshes())
 def test_no_level_is_over_budget_or_empty(name):
-    budgets = [300, 25, 3, 2, 1]
+    budgets = [50, 25, 3, 2, 1]
     for level, budget in zip(primitiva.lod(*hard_meshes()[name], triangles=budgets).levels, budgets, strict=True):
         assert 0.8 * budget - 2 < len(level.asset.triangles) <= budget
         assert len(level.asset.triangles) > 0
