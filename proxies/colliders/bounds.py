@@ -146,7 +146,7 @@ def _capsule(points: Floats, center: Vector, frame: Matrix, radius: float) -> Bo
 
 
 @formula
-def _cheaper(a: Bound, b: Bound) -> Bound:
+def cheaper(a: Bound, b: Bound) -> Bound:
     return b if b.price < a.price else a
 
 
@@ -157,7 +157,7 @@ def smallest_bound(points: Floats, box: Bound, kinds: int, steps: int) -> Bound:
     if kinds & SPHERE and math.pi / 6 * max(box.size) ** 3 < best.price:
         center, radius = _middle(points, box.center, ZERO, steps)
         price = math.pi / 6 * (2 * radius + SKIN) ** 3
-        best = _cheaper(best, Bound(price, SPHERE, center, IDENTITY, (2 * radius, 2 * radius, 0.0)))
+        best = cheaper(best, Bound(price, SPHERE, center, IDENTITY, (2 * radius, 2 * radius, 0.0)))
     for _ in range(3 if kinds & (CAPSULE | CYLINDER) else 0):
         box = _rolled(box)
         width, length = max(box.size[0], box.size[1]), box.size[2]
@@ -166,7 +166,7 @@ def smallest_bound(points: Floats, box: Bound, kinds: int, steps: int) -> Bound:
         center, radius = _middle(points, box.center, box.frame[2], steps)
         if kinds & CYLINDER:
             price = _ROUND_PRICE * math.pi * (radius + SKIN / 2) ** 2 * (length + SKIN)
-            best = _cheaper(best, Bound(price, CYLINDER, center, box.frame, (2 * radius, 2 * radius, length)))
+            best = cheaper(best, Bound(price, CYLINDER, center, box.frame, (2 * radius, 2 * radius, length)))
         for widening in range(4 if kinds & CAPSULE else 0):  # a wider capsule can be shorter
-            best = _cheaper(best, _capsule(points, center, box.frame, radius * (1 + 0.02 * widening * widening)))
+            best = cheaper(best, _capsule(points, center, box.frame, radius * (1 + 0.02 * widening * widening)))
     return best

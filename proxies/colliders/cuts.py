@@ -8,7 +8,7 @@ from ...detectors.arrays import Floats
 from ...detectors.compiled import formula, kernel
 from ...detectors.solvers import floats, table
 from ...detectors.vectors import ZERO, ZERO_MATRIX, Matrix, add_outer, along, dot, eigen, minus, row, set_row
-from .bounds import HULL, IDENTITY, SKIN, box_in
+from .bounds import CAPSULE, CYLINDER, HULL, IDENTITY, SKIN, box_in, cheaper, smallest_bound
 from .clipping import ON_PLANE
 from .hulls import hull_of
 from .pieces import Cutter, Piece
@@ -40,7 +40,8 @@ def _rough_price(points: Floats, frame: Matrix, kinds: int) -> float:
         mean = along(mean, row(points, i), 1 / len(points))
     for i in range(len(points)):
         scatter = add_outer(scatter, minus(row(points, i), mean), 1.0)
-    return min(box_in(points, frame).price, box_in(points, IDENTITY).price, box_in(points, eigen(scatter)[0]).price)
+    box = cheaper(cheaper(box_in(points, frame), box_in(points, IDENTITY)), box_in(points, eigen(scatter)[0]))
+    return smallest_bound(points, box, kinds & ~CAPSULE if kinds & CYLINDER else kinds, 1).price
 
 
 @kernel

@@ -15,7 +15,7 @@ from ...detectors.solvers import table
 from ...detectors.vectors import ZERO, Vector, along, cross, dot, minus, row, set_row, squared_distance, times
 
 _STEPS = 30_000.0  # of the grid, from the mean to the farthest point
-_NEGLIGIBLE = 2e-4  # of the height of the fourth vertex, which is about the hull's thickness
+_NEGLIGIBLE = 4e-4  # of the hull's thickness
 _RECENT = 4096  # slots for the points seen lately: a soup has each vertex six times
 _SEED = ((1.0, 1.0, 1.0), (1.0, -1.0, -1.0), (-1.0, 1.0, -1.0), (-1.0, -1.0, 1.0))
 _SEED_FACES = ((0, 1, 2), (0, 3, 1), (0, 2, 3), (1, 3, 2))
@@ -76,6 +76,16 @@ def _add_vertex(grid: Floats, faces: Ints, planes: Floats, count: int, apex: int
     return count, gone
 
 
+@formula
+def _thickness(faces: Ints, planes: Floats, count: int) -> float:
+    """Three times the volume over the area."""
+    volume = area = 0.0
+    for face in range(count):
+        if faces[face, 0] != _DEAD:
+            volume, area = volume + planes[face, 3], area + 1 / planes[face, 4]
+    return volume / area
+
+
 @lean_kernel
 def _grow(grid: Floats, faces: Ints, planes: Floats, outside: Ints, seen: Ints, most: int) -> int:
     """A row of `outside` is a point and a face that it sees. The grid's fourth column is its height above that."""
@@ -84,9 +94,9 @@ def _grow(grid: Floats, faces: Ints, planes: Floats, outside: Ints, seen: Ints, 
         _add_face(grid, faces, planes, face, a, b, c)
     for i in range(len(outside)):
         outside[i, 0], outside[i, 1] = i, _DEAD
-    fresh, count, alive, waiting, added, least = 0, 4, 4, len(outside), 0, 0.0
+    fresh, count, alive, waiting = 0, 4, 4, len(outside)
     while alive < 2 * most - 4 and count + alive + 2 <= len(faces):
-        apex, gain, kept = _DEAD, least, 0
+        apex, gain, kept = _DEAD, _NEGLIGIBLE * _thickness(faces, planes, count), 0
         for i in range(waiting):
             index, home = outside[i, 0], outside[i, 1]
             if home == _DEAD or faces[home, 0] == _DEAD:
@@ -103,8 +113,7 @@ def _grow(grid: Floats, faces: Ints, planes: Floats, outside: Ints, seen: Ints, 
                 apex, gain = index, grid[index, 3]
         if apex == _DEAD:
             break
-        fresh, waiting, added = count, kept, added + 1
-        least = _NEGLIGIBLE * gain if added == 4 else least
+        fresh, waiting = count, kept
         count, gone = _add_vertex(grid, faces, planes, count, apex, seen)
         alive += count - fresh - gone
     return count

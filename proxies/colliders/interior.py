@@ -28,7 +28,7 @@ class Interior(NamedTuple):
 
 
 def interior_of(soup: Floats) -> Interior:
-    side = min(max(math.isqrt(len(soup) // 6), 4), 160)
+    side = min(max(math.isqrt(len(soup) // 2), 4), 256)
     low, sizes = soup.min(axis=0), np.ptp(soup, axis=0) + 1e-9
     nothing = np.empty(0, np.int32)
     while True:  # long, slanted triangles lie over many squares

@@ -74,18 +74,18 @@ class Region:
         self._shape, self._frame = shape, frame_of(shape)
         points = own_points(shape)
         self._low, self._high = points.min(axis=0), points.max(axis=0)
-        self._planes = planes_of(hull_of(points, 80)) if shape["kind"] == "hull" else None
+        self._planes = planes_of(hull_of(points, len(points) + 4)) if shape["kind"] == "hull" else None
         corners = self._placed(points)
         self.bounds = corners.min(axis=0), corners.max(axis=0)
 
-    def holds(self, points: Floats) -> Flags:
+    def holds(self, points: Floats, slack: float = 0.0) -> Flags:
         own = (points - self._frame[:3, 3]) @ self._frame[:3, :3]
         if self._planes:
-            return (own @ self._planes[0].T <= self._planes[1]).all(axis=1)
+            return (own @ self._planes[0].T <= self._planes[1] + slack).all(axis=1)
         if self._shape["kind"] == "box":
-            return (np.abs(own) <= self._high).all(axis=1)
-        past_end = np.maximum(np.abs(own[:, 2]) - self._shape.get("length", 0.0) / 2, 0)
-        within = own[:, 0] ** 2 + own[:, 1] ** 2 + past_end**2 <= self._shape["radius"] ** 2
+            return (np.abs(own) <= self._high + slack).all(axis=1)
+        past_end = np.maximum(np.abs(own[:, 2]) - self._shape.get("length", 0.0) / 2 - slack, 0)
+        within = own[:, 0] ** 2 + own[:, 1] ** 2 + past_end**2 <= (self._shape["radius"] + slack) ** 2
         return within & (past_end == 0) if self._shape["kind"] == "cylinder" else within
 
     def probes(self, count: int) -> tuple[Floats, float]:

@@ -10,7 +10,7 @@ from .cuts import Pair, best_halves
 from .pieces import Cutter, Piece
 
 _SURPLUS, _RECUTS = 2.5, 4  # for each shape in the budget
-_NEGLIGIBLE = 0.002  # of the whole volume: what a shape must save, in a budget of 16 or less
+_NEGLIGIBLE = 0.0005  # of the whole volume: what a shape must save, in a budget of 16 or less
 _NEAR = 0.02
 
 
@@ -28,7 +28,7 @@ class Search:
     def by_count(self) -> list[Piece]:
         """The least volume, in no more pieces than are worth having."""
         if self._count > 1:
-            self._cut_worst(lambda piece: self._waste(piece) - self._negligible(), round(_SURPLUS * self._count) + 8)
+            self._cut_worst(self._waste, self._negligible, round(_SURPLUS * self._count) + 8)
             self._pieces = self._pruned(self._whole, self._negligible())
             self._join_cheapest()
             self._improve(_RECUTS * self._count + 16)
@@ -37,7 +37,7 @@ class Search:
 
     def by_excess(self, excess: Callable[[Piece], float]) -> list[Piece]:
         """Few pieces, none of which has an excess above 0, unless the count is too low for that."""
-        self._cut_worst(excess, 2 * self._count + 8)
+        self._cut_worst(cache(excess), lambda: 0.0, 2 * self._count + 8)
         refused: set[Pair] = set()
         while pair := next((pair for pair in self._pairs() if pair not in refused), None):
             self._progress(0.6, "Joining")
@@ -77,13 +77,12 @@ class Search:
         pairs = [(self._pieces[i], self._pieces[j]) for i, j in np.argwhere(np.triu(near | near.T, 1)).tolist()]
         return sorted(pairs, key=self._loss)
 
-    def _cut_worst(self, badness: Callable[[Piece], float], most: int) -> None:
-        badness = cache(badness)
+    def _cut_worst(self, badness: Callable[[Piece], float], bearable: Callable[[], float], most: int) -> None:
         uncuttable: set[Piece] = set()
         while len(self._pieces) < most:
             self._progress(0.4 * len(self._pieces) / most, "Cutting")
             worst = max((piece for piece in self._pieces if piece not in uncuttable), key=badness, default=None)
-            if worst is None or badness(worst) <= 0:
+            if worst is None or badness(worst) <= bearable():
                 return
             if halves := best_halves(self._cutter, worst, self._rng, foresight=True):
                 self._first_cuts[worst] = halves

@@ -19,7 +19,8 @@ def collider_of(piece: Piece, kinds: int) -> Collider:
     box = min(box_in(points, start.frame) for start in (piece.box, smallest_box(outline)))
     bound = smallest_bound(points, box, kinds, 80)
     if kinds & HULL:
-        vertices = min(_swollen(points), _whittled(points, outline, box), key=_price_of)
+        swollen, whittled = _swollen(points), _whittled(points, outline, box)
+        vertices = whittled if _price_of(whittled) < 0.998 * _price_of(swollen) else swollen
         if _HULL_PRICE * _price_of(vertices) < bound.price:
             return {"kind": "hull", "vertices": vertices}
     return _of_bound(bound)
@@ -71,4 +72,4 @@ def _whittled(points: Floats, outline: Hull, box: Bound) -> Floats:
         if excess[face] < 1e-4 or not 4 <= len(smaller) <= HULL_VERTICES:
             break
         cell = smaller
-    return cell[:, :3].copy()
+    return cell[np.unique(cell[:, :3].round(9), axis=0, return_index=True)[1], :3]

@@ -172,7 +172,7 @@ def test_native_shapes_read_back_as_they_were_edited(target, tmp_path):
     assert read.keys() == ALL_KINDS
     for obj, shape in zip(made(), shapes(), strict=True):
         probes = np.random.default_rng(0).uniform(-1.5, 1.5, (300, 3)) + obj.location
-        np.testing.assert_allclose(outside([read[shape["kind"]]], probes), outside([shape], probes), atol=3e-3)
+        np.testing.assert_allclose(outside([read[shape["kind"]]], probes), outside([shape], probes), atol=1e-3)
 
 
 def test_the_command_writes_unreals_names_beside_the_mesh(tmp_path):
