@@ -31,24 +31,28 @@ def opened(path: Path) -> NDArray[np.float64]:
     bpy.ops.wm.read_homefile(use_empty=True)
     (bpy.ops.wm.obj_import if path.suffix == ".obj" else bpy.ops.import_scene.gltf)(filepath=str(path))
     for material in bpy.data.materials:
-        _make_unlit(material)
+        _make_unlit(material, path.suffix == ".obj")
     bpy.context.view_layer.update()
     meshes = [obj for obj in bpy.data.objects if obj.type == "MESH"]
     return np.array([obj.matrix_world @ vertex.co for obj in meshes for vertex in obj.data.vertices])
 
 
-def _make_unlit(material: bpy.types.Material) -> None:
+def _make_unlit(material: bpy.types.Material, is_obj: bool) -> None:
     """It glows in its base colour, and is cut where its alpha is below a half."""
     nodes, links = material.node_tree.nodes, material.node_tree.links
     for shader in [node for node in nodes if node.type == "BSDF_PRINCIPLED"]:
-        cut = nodes.new("ShaderNodeMath")
+        for link in shader.inputs["Base Color"].links if is_obj and not shader.inputs["Alpha"].is_linked else ():
+            links.new(link.from_node.outputs["Alpha"], shader.inputs["Alpha"])  # Blender's importer needs `map_d`
+        kinds = ("Math", "BsdfTransparent", "Emission", "MixShader")
+        cut, clear, glow, mix = (nodes.new(f"ShaderNode{kind}") for kind in kinds)
         cut.operation = "ROUND"
-        for name, target in (("Base Color", shader.inputs["Emission Color"]), ("Alpha", cut.inputs[0])):
+        for name, target in (("Base Color", glow.inputs["Color"]), ("Alpha", cut.inputs[0])):
             target.default_value = shader.inputs[name].default_value
             for link in shader.inputs[name].links:
                 links.new(link.from_socket, target)
-        links.new(cut.outputs[0], shader.inputs["Alpha"])
-        shader.inputs["Emission Strength"].default_value = 1
+        for node, socket in zip((cut, clear, glow), mix.inputs, strict=True):
+            links.new(node.outputs[0], socket)
+        links.new(mix.outputs[0], material.node_tree.get_output_node("CYCLES").inputs["Surface"])
     material.cycles.emission_sampling = "NONE"
 
 

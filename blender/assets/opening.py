@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -28,6 +28,9 @@ class _Opened(NamedTuple):
     units: float | None
     up: str
     to_file: Floats  # from the scene's coordinates
+
+
+_RGBA = 32  # bits
 
 
 def read(path: str, wanted: dict[str, bool], progress: Progress) -> Asset:
@@ -85,7 +88,20 @@ def _import_obj(path: Path) -> Floats:
     if origin.any():
         path = obj_files.shifted_copy(path, Path(bpy.app.tempdir, path.name), -origin)
     importing.import_file(bpy.ops.wm.obj_import, path, "an OBJ")
+    for material in bpy.data.materials:
+        _link_cutout(material)
     return origin
+
+
+def _link_cutout(material: Any) -> None:
+    """Many OBJ files have no `map_d`, and leave it to the alpha of the colour map to cut leaves out."""
+    for link in list(material.node_tree.links):
+        image, alpha = getattr(link.from_node, "image", None), link.to_node.inputs.get("Alpha")
+        if image and image.depth == _RGBA and link.to_socket.name == "Base Color" and not alpha.is_linked:
+            pixels = np.empty(len(image.pixels), np.float32)
+            image.pixels.foreach_get(pixels)
+            if (pixels[3::4] == 0).any() and (pixels[3::4] % 1 == 0).mean() > 1 / 2:  # and so is no gloss or height
+                material.node_tree.links.new(link.from_node.outputs["Alpha"], alpha)
 
 
 def _import_gltf(path: Path) -> None:

@@ -37,7 +37,7 @@ def pack(sizes: Floats, resolution: int, padding: int) -> Layout:
 
 
 def padded(image: NDArray[Any], drawn: Flags) -> NDArray[Any]:
-    """Give each texel that is not drawn the value of the nearest that is, which filtering may then mix in."""
+    """Give each texel that is not drawn the value of the nearest that is, for filtering to mix in."""
     if not drawn.any():
         return image
     rows, columns = distance_transform_edt(~drawn, return_distances=False, return_indices=True)

@@ -12,7 +12,7 @@ from ...progress import Progress, part_of
 from ..asset import Asset
 from ..baking.raster import cutouts_of
 from .choosing import candidate_normals, choose_planes
-from .cloud import Billboard, BillboardCloud
+from .cloud import ALPHA_CUTOFF, Billboard, BillboardCloud
 from .errors import distances_to_opaque, restore
 from .layers import distances, layers_of
 from .rectangles import rectangles
@@ -60,4 +60,6 @@ def make_cloud(
         cloud.warnings.append(
             f"{len(placed)} billboards come within {cloud.max_error:.3g}, not {settings['error']:.3g}"
         )
+    if atlas.colors[..., 3].max() < 255 * ALPHA_CUTOFF:
+        cloud.warnings.append("The billboards are wholly clear: nothing on them is as large as a texel")
     return cloud

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from game_assets import gltf_tree, imported, leaf_material, rock, select
 
+import primitiva
 from primitiva.blender.assets import choosing
 from primitiva.blender.assets.reading import read_asset
 from primitiva.cli import main
+from primitiva.formats.png import write_png
 from primitiva.proxies.baking.looks import colors_at
 from primitiva.proxies.baking.raster import cutouts_of, draw
 
@@ -134,3 +136,11 @@ def test_a_chain_can_end_in_billboards():
     assert len(last.data.polygons) == 8
     assert last["switch_distance"] > first["switch_distance"]
     assert overlap(seen(read_asset([last]))[..., 3] > 0, seen(read_asset([first]))[..., 3] > 0) > 0.6
+
+
+def test_the_alpha_of_an_obj_files_colour_map_cuts_it(tmp_path):
+    write_png(np.uint8([[[0, 200, 0, 255], [0, 0, 0, 0]]]), tmp_path / "leaf.png")
+    (tmp_path / "leaf.mtl").write_text("newmtl leaf\nmap_Kd leaf.png\n")
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
+    (tmp_path / "leaf.obj").write_text(f"mtllib leaf.mtl\n{corners}usemtl leaf\nf 1/1 2/2 3/3\n")
+    assert primitiva.read_asset(tmp_path / "leaf.obj").materials[0].alpha_cutoff
