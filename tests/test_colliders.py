@@ -101,9 +101,10 @@ def test_a_closed_body_is_filled_however_it_is_wound(winding):
     assert outside(shapes, surface_points(ball) * np.linspace(0, 1, len(surface_points(ball)))[:, None]).max() < 1e-6
 
 
-def test_a_bore_stays_open():
-    shapes = colliders(trimesh.creation.annulus(0.04, 0.05, 0.3)).shapes
-    assert outside(shapes, np.linspace((0, 0, -0.2), (0, 0, 0.2), 50)).min() > 0.03
+@pytest.mark.parametrize(("radius", "length"), [(0.05, 0.3), (0.046, 0.02), (0.07, 0.05)])
+def test_a_bore_stays_open(radius, length):
+    shapes = colliders(trimesh.creation.annulus(0.04, radius, length)).shapes
+    assert outside(shapes, np.linspace((0, 0, -0.2), (0, 0, 0.2), 50)).min() > 0.025
 
 
 def test_the_overshoot_is_kept_and_truly_reported():

@@ -8,10 +8,10 @@ from ...detectors.arrays import Floats
 from ...detectors.compiled import formula, kernel
 from ...detectors.solvers import floats, table
 from ...detectors.vectors import ZERO, ZERO_MATRIX, Matrix, add_outer, along, dot, eigen, minus, row, set_row
-from .bounds import CAPSULE, CYLINDER, HULL, IDENTITY, SKIN, box_in, cheaper, smallest_bound
+from .bounds import BOX, CAPSULE, CYLINDER, HULL, IDENTITY, SKIN, box_in, cheaper, smallest_bound
 from .clipping import ON_PLANE
 from .hulls import hull_of
-from .pieces import Cutter, Piece
+from .pieces import Cutter, Piece, hull_price
 from .sampling import unit_normals
 
 Pair = tuple[Piece, Piece]
@@ -21,6 +21,7 @@ _SHARES = np.array([0.1, 0.23, 0.36, 0.5, 0.64, 0.77, 0.9])  # of the piece's wi
 _FACES, _TILTS = 24, 20
 _EXACT = 2  # planes of each round that are tried exactly
 _FORESIGHT = 0.5
+_SOLID = 0.85  # of a piece's hull
 _SNAP = 0.06  # of the piece's length
 
 
@@ -119,14 +120,19 @@ def _planes_near(planes: Floats, piece: Piece, rng: np.random.Generator) -> Floa
 def best_halves(cutter: Cutter, piece: Piece, rng: np.random.Generator, foresight: bool) -> Pair | None:
     weight = _FORESIGHT * foresight
     samples = _samples(cutter, piece)
+    # Every cut of a ring costs more than one cylinder that plugs it. Priced as boxes, its cuts lead somewhere.
+    is_round = not cutter.kinds & HULL and piece.price < 0.99 * piece.box.price
+    is_ring = foresight and is_round and cutter.material(piece) < _SOLID * hull_price(piece.hull)
 
     def best_of(planes: Floats) -> Floats:
         planes = np.array(list(dict.fromkeys(map(tuple, planes.tolist()))))
-        scores = _rough_scores(samples, planes, piece.box.frame, cutter.kinds, weight)
+        scores = _rough_scores(samples, planes, piece.box.frame, BOX if is_ring else cutter.kinds, weight)
         return planes[np.argsort(scores, kind="stable")[:_EXACT]]
 
     def score(halves: Pair) -> float:
-        return sum(_score(half.price, cutter.material(half), weight) if weight else half.price for half in halves)
+        if not foresight:
+            return sum(half.price for half in halves)
+        return sum(_score(half.box.price if is_ring else half.price, cutter.material(half), weight) for half in halves)
 
     faces, reach = _face_planes(piece), _SNAP * max(piece.box.size)
     first = best_of(np.concatenate([faces[:_FACES], _snapped(_planes_across(piece, rng), faces, reach)]))

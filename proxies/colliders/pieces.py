@@ -21,6 +21,7 @@ from .sampling import spread
 HULL_VERTICES = 64
 _OUTLINE = 48  # vertices: enough to price a primitive
 _SAMPLES = 200
+_FLAT = 1e-5  # a thinner hull has only the volume of the speck that it grew from
 _PROBES = np.arange(1, 257)[:, None] * [0.8191725134, 0.6710436067, 0.5497004779] % 1 - 0.5  # even, in a cube
 _INWARDS = 1e-3  # of the way to its cell's middle, where a corner is tested: cuts often lie in the surface
 
@@ -53,7 +54,7 @@ class Piece:
 
 
 def hull_price(hull: Hull) -> float:
-    return hull.volume + hull.area * SKIN / 2
+    return (hull.volume if hull.volume > _FLAT * hull.area else 0.0) + hull.area * SKIN / 2
 
 
 def _priced(points: Floats, kinds: int) -> tuple[Hull, float]:
