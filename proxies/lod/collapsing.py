@@ -13,8 +13,8 @@ from ..simplification.quadrics import TERMS
 from ..simplification.tournament import Tournament, cheapest, enter, make_tournament
 from .ledger import Ledger, book, gap_change, stray_change
 from .nearest import Probe, Tree, search
-from .patches import Patch, area_about, distance_to, pinches, propose_collapse, set_alive, twin_of
-from .placing import expected_cost, placed
+from .patches import Patch, area_about, distance_to, pinches, propose_collapse, rise, set_alive, twin_of
+from .placing import expected_cost, expected_distance, placed
 
 _TRUST = 0.3  # of the quadrics' cost joins a measured one, for seams and what lies between samples
 _MOST_INHERITED = 50  # times its own area
@@ -69,7 +69,9 @@ def _estimated(
         if not patch.counts[0]:
             distance = _to_the_rest(tree, patch, tip)
             area = max(area, min(distance**2, _MOST_INHERITED * area))
-        cost = max(cost, distance * area) if distance <= limit else math.inf
+        if limit < math.inf and (charge > 0 or max(distance, rise(fans, end, point)) > limit):
+            return point, math.inf
+        cost = max(cost, distance * area)
     return point, cost + charge
 
 
@@ -120,7 +122,7 @@ def _collapse_all(
             point, cost = _measured(fans, quadrics, patch, ledger, kept, gone, trust)
         vanishing = patch.counts[1] - patch.counts[0]
         cost *= (_PINCH if pinches(fans, kept, gone) else 1) / vanishing
-        if vanishing == count or not cost < math.inf:
+        if vanishing == count or not cost < math.inf or expected_distance(quadrics, kept, gone, point) > limit / 2:
             continue
         if cost > _SLACK * max(0.0, cheapest(queue)[1]):
             enter(queue, corner, cost)

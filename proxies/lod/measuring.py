@@ -6,9 +6,9 @@ import numpy as np
 
 from ...detectors.arrays import Floats
 from .nearest import match
-from .surface import Surface
+from .surface import FOR_MEAN, Surface
 
-_FOR_TYPICAL, _FOR_MEAN = 600, 8000  # samples of each
+_FOR_TYPICAL = 600  # samples of each
 _PER_TRIANGLE, _FEWEST = 5, 3000
 _BIAS, _KNEE = 3, 12  # times the typical error
 _LEAST_KNEE = 0.002
@@ -44,7 +44,7 @@ def _sampled(source: Surface, level: Surface, count: int) -> tuple[float, float]
 
 def errors(source: Surface, level: Surface) -> tuple[float, float]:
     """The mean and the largest."""
-    mean, largest = _sampled(source, level, _FOR_MEAN)
+    mean, largest = _sampled(source, level, FOR_MEAN)
     return mean, float(strays(source, level, largest)[1].max(initial=largest))
 
 

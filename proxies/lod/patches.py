@@ -7,7 +7,7 @@ import numpy as np
 
 from ...detectors.arrays import Floats, Ints
 from ...detectors.compiled import formula, lean_kernel
-from ...detectors.vectors import TINY, Vector, dot, row, set_row, squared_distance, unit
+from ...detectors.vectors import TINY, Vector, dot, minus, row, set_row, squared_distance, unit
 from ..simplification.fans import NONE, Fans, others, uses
 from .nearest import Tree, Triangle, closest, doubled_area
 
@@ -108,6 +108,19 @@ def area_about(fans: Fans, vertex: int) -> float:
         area += math.sqrt(dot(normal, normal)) / 6
         corner = fans.following[corner]
     return area
+
+
+@formula
+def rise(fans: Fans, vertex: int, point: Vector) -> float:
+    """How far the point is from the plane of any of the vertex's triangles."""
+    start, most, corner = row(fans.points, vertex), 0.0, fans.first[vertex]
+    while corner != NONE:
+        after, before = others(fans, corner)
+        old = (start, row(fans.points, after), row(fans.points, before))
+        if not is_sliver(old):
+            most = max(most, abs(dot(minus(point, start), unit(doubled_area(old)))))
+        corner = fans.following[corner]
+    return most
 
 
 @formula

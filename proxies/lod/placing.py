@@ -81,6 +81,13 @@ def expected_cost(quadrics: Floats, one: int, other: int, point: Vector) -> floa
     )
 
 
+@formula
+def expected_distance(quadrics: Floats, one: int, other: int, point: Vector) -> float:
+    """From the planes, as a root mean square."""
+    matrix = _summed(quadrics, one, other)[0]
+    return expected_cost(quadrics, one, other, point) / (matrix[0][0] + matrix[1][1] + matrix[2][2] + TINY)
+
+
 @lean_kernel
 def placed(fans: Fans, quadrics: Floats, one: int, other: int) -> tuple[Vector, float]:
     """The best place and its cost. An end is preferred, which keeps exact corners exact."""

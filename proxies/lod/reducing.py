@@ -20,7 +20,7 @@ from .surface import Surface, edited
 _MEASURED = 1000  # triangles: from here down, collapses are measured and not estimated
 _FITTED = 8000  # triangles: a finer level is not worth fitting
 _ROUNDS = 2  # of fitting, before the last flips and after them
-_MARGIN = 0.92  # of a limit on the error, for what lies between the probes
+_MARGIN = 0.9  # of a limit on the error, for what lies between the probes
 _RETRIES, _CAUTION = 8, 0.8
 _STALLED = 0.96  # a stage that keeps more of the triangles is the last
 _ROUNDING = 1e-7
@@ -66,7 +66,7 @@ def _stage_within(source: Surface, level: Surface, limit: float) -> Surface:
         if not len(points):
             return changed
         locked[level.triangles[match(level.tree, points).triangles]] = True
-        if retry > 1:
+        if retry >= _RETRIES // 2:
             locked[level.triangles[locked[level.triangles].any(axis=1)]] = True
     return level
 

@@ -11,7 +11,7 @@ from ...detectors.vectors import TINY
 from ..simplification.fans import Fans, make_fans
 from .nearest import Tree, make_tree
 
-_PROBES = 18_000
+FOR_MEAN, _PROBES = 8000, 18_000  # samples
 _EVENNESS = 0.6  # samples go by this power of area, since small triangles mark detail
 _STEPS = np.array([0.7548776662466927, 0.5698402909980532])  # of an additive sequence that fills a square evenly
 
@@ -58,7 +58,7 @@ class Surface:
         samples = self.samples(_PROBES)
         on_edges = samples.shares * (samples.shares > samples.shares.min(axis=1, keepdims=True))
         edges = self.at(samples.triangles[::3], on_edges[::3] / (on_edges[::3].sum(axis=1, keepdims=True) + TINY))
-        return np.vstack([self.points[np.argsort(ranks)], samples.points, edges])
+        return np.vstack([self.points[np.argsort(ranks)], samples.points, edges, self.samples(FOR_MEAN).points])
 
     def at(self, triangles: Ints, shares: Floats) -> Floats:
         return np.einsum("ij,ijk->ik", shares, self.points.take(self.triangles.take(triangles, axis=0), axis=0))
