@@ -45,7 +45,7 @@ def padded(image: NDArray[Any], drawn: Flags) -> NDArray[Any]:
 
 
 def _placed(sizes: Floats, scale: float, resolution: int, padding: int) -> Layout | None:
-    """The tallest first, each into the least tall free space that holds it. What it leaves beside and above it is free."""
+    """The tallest first, each into the shallowest free space that holds it. Beside and above it stays free."""
     texels = np.ceil(sizes * scale).clip(1).astype(np.int32)
     corners = np.empty_like(texels)
     spaces = np.zeros((len(sizes) + 1, 4), np.int64)  # column, row, width and height
