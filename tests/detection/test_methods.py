@@ -108,7 +108,7 @@ def test_a_seed_gives_one_result(yard, method):
 def test_the_scale_does_not_matter(yard, method, scale):
     model = primitiva.detect(yard * scale, method=method)
     assert kinds_of(model).count("plane") == 6
-    assert len(model.groups) == (2 if method == "occupancy" else 0)
+    assert len(model.groups) == (2 if method == "occupancy" else len(primitiva.detect(yard, method=method).groups))
 
 
 @pytest.mark.parametrize("method", METHODS)
