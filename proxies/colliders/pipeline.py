@@ -38,9 +38,9 @@ def make_colliders(asset: Asset, settings: dict[str, Any], progress: Progress) -
         overshoot *= body.scale
     if limit and overshoot > limit:
         warnings.append(f"{len(shapes)} shapes overshoot by {overshoot:.3g}, not {limit:.3g}; allow more, or hulls")
-    volumes = (volume * body.scale**3 for volume in (volume_of(shapes), len(body.filling) * body.grain))
+    volume, source_volume = volume_of(shapes) * body.scale**3, len(body.filling) * body.grain * body.scale**3
     placed = [moved(shape, body.frame, body.scale, body.origin) for shape in shapes]
-    return Colliders(asset, placed, overshoot, *volumes, warnings=warnings)
+    return Colliders(asset, placed, overshoot, volume, source_volume, warnings=warnings)
 
 
 def _enclosing(body: Body, kinds: int, count: int, limit: float | None, progress: Progress) -> list[Collider]:
