@@ -5,11 +5,13 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
+import shapely
 import trimesh
 
 import primitiva
 from primitiva.proxies.asset import Asset, Material
 from primitiva.proxies.baking.looks import colors_at, normals_at
+from primitiva.proxies.baking.unwrapping import unwrapped
 
 
 def mesh_of(asset):
@@ -151,6 +153,23 @@ def test_a_baked_level_has_the_colours_and_normals_of_its_source():
     assert len(made.materials) == 1
     assert colors[clear, 2] == pytest.approx(1.0 * (points[clear, 2] > 1.2), abs=0.01)
     assert (np.einsum("ki,ki->k", normals[:, :2], points[:, :2]) / np.hypot(*points.T[:2])).min() > 0.98
+
+
+@pytest.mark.parametrize("turns", [0, 3])
+def test_unwrapping_neither_mirrors_nor_overlaps(turns):
+    mesh = trimesh.creation.torus(1, 0.3)
+    if turns:  # a ramp that winds over itself
+        angles = np.linspace(0, 2 * np.pi * turns, 100)
+        points = [(reach * np.cos(angle), reach * np.sin(angle), angle / 20) for angle in angles for reach in (1, 2)]
+        mesh = trimesh.Trimesh(
+            points, [(k + i, k + j, k + m) for k in range(0, 198, 2) for i, j, m in ((0, 1, 3), (0, 3, 2))]
+        )
+    uvs = unwrapped(mesh.vertices, mesh.faces, 512)
+    areas = np.linalg.det(uvs[:, 1:] - uvs[:, :1]) / 2
+    assert 0 < uvs.min() < uvs.max() < 1
+    assert areas.min() > 0
+    assert shapely.union_all(shapely.polygons(uvs)).area == pytest.approx(areas.sum(), rel=1e-3)
+    assert areas.sum() > 0.2
 
 
 def test_the_default_chain_starts_with_the_source_and_switches_by_its_errors(tmp_path):

@@ -3,25 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
-import xatlas
 
 from ...detectors.arrays import Ints
 from ..asset import Asset, Material, Singles, Texture
 from ..baking.atlas import padded
 from ..baking.looks import blend, color_bytes, colors_at, normal_bytes, normals_at, tangent_frames
 from ..baking.raster import EMPTY, draw
+from ..baking.unwrapping import unwrapped
 from .dressing import beneath
 from .surface import Surface
 from .welding import Welded
 
 _UV_SET = "UVMap"
-_TEXELS_PER_PADDING = 256
 _BATCH = 1 << 18  # texels, which bounds the memory
 
 
 def baked(source: Welded, level: Surface, dressed: Asset, mean_error: float, resolution: int, name: str) -> Asset:
     """The dressed level with one UV set and one material, in place of the source's."""
-    uvs = _unwrapped(level, resolution)
+    uvs = unwrapped(level.points, level.triangles, resolution)
     asset = replace(dressed, uvs={_UV_SET: uvs}, colors={}, materials=[], material_of=np.zeros(len(level), np.int32))
     shown, weights = _places(uvs, resolution)
     colors, normals = np.zeros((2, resolution, resolution, 4), np.uint8)
@@ -34,16 +33,6 @@ def baked(source: Welded, level: Surface, dressed: Asset, mean_error: float, res
     color_map, normal_map = (Texture(np.ascontiguousarray(half), _UV_SET) for half in np.dsplit(maps, 2))
     cutoff = 0.5 if color_map.pixels[..., 3].min() == 0 else None
     return replace(asset, materials=[Material(name, [1.0] * 4, color_map, normal_map, alpha_cutoff=cutoff)])
-
-
-def _unwrapped(level: Surface, resolution: int) -> Singles:
-    atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
-    packing.resolution, packing.padding = resolution, max(resolution // _TEXELS_PER_PADDING, 1)
-    # xatlas leaves out triangles whose area is under a fixed threshold.
-    atlas.add_mesh((level.points * 1000).astype(np.float32), level.triangles.astype(np.uint32))
-    atlas.generate(pack_options=packing)
-    _, corners, uvs = atlas[0]
-    return np.nan_to_num(uvs[corners], posinf=0, neginf=0)
 
 
 def _places(uvs: Singles, resolution: int) -> tuple[Ints, Singles]:
