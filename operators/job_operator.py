@@ -12,7 +12,7 @@ from ..blender import records
 from ..blender.solids import roots
 from ..errors import PrimitivaError
 from ..options import Option
-from ..progress import Steps
+from ..progress import Steps, to_the_end
 from . import redo
 from .properties import settings_of
 from .runner import RUNNER
@@ -37,8 +37,12 @@ def selected_sources(context: Context) -> list[Object]:
     """The active one first. If the active object is not selected, the selection is left over from other work."""
     active = active_object(context)
     selected = sorted(context.view_layer.objects.selected, key=lambda obj: obj.name) if active.select_get() else []
-    sources = dict.fromkeys(_source_of(obj, context) for obj in (active, *selected))
-    return [source for source in sources if _has_points(source) and not source.hide_viewport]
+    first, *others = dict.fromkeys(_source_of(obj, context) for obj in (active, *selected))
+    return [first, *(one for one in others if _has_points(one) and not one.hide_viewport and not _is_blank(one))]
+
+
+def _is_blank(obj: Object) -> bool:
+    return obj.type == "MESH" and not (obj.data.vertices or obj.modifiers)
 
 
 def _source_of(obj: Object | None, context: Context) -> Object | None:
@@ -115,8 +119,13 @@ class JobOperator(SteppedOperator):
             results = yield from RUNNER.results(jobs, in_worker=live)
             if live:
                 yield from self._require_unchanged(context, jobs)
-            for source, job, result in zip(objects_of(self.source_uids), jobs, results, strict=True):
-                yield from self.build(context, source, job, result) or ()
+            first, *others = zip(self.source_uids.split(), jobs, results, strict=True)
+            yield from self._building(context, [first])
+            yield from to_the_end(self._building(context, others))  # so that a cancel leaves no results behind
+
+    def _building(self, context: Context, outcomes: list[tuple[str, "Job", Any]]) -> Steps[None]:
+        for uid, job, result in outcomes:
+            yield from self.build(context, objects_of(uid)[0], job, result) or ()
 
     def _require_unchanged(self, context: Context, jobs: list["Job"]) -> Steps[None]:
         while context.mode != "OBJECT":

@@ -26,7 +26,8 @@ def unwrapped(points: Floats, triangles: Ints, resolution: int) -> Singles:
     np.add.at(around, triangles, vectors[:, None])
     # Going by the neighbourhood keeps a ragged surface in few charts.
     facing = np.where(normals @ _DIRECTIONS.T < _STEEPEST, -np.inf, around[triangles].sum(axis=1) @ _DIRECTIONS.T)
-    sides, charts = facing.argmax(axis=1), []
+    sides = facing.argmax(axis=1)
+    charts: list[tuple[np.ndarray, Floats]] = []
     for members in _connected(triangles, sides):
         mean = vectors[members].sum(axis=0)
         is_clear = (normals[members] @ mean).min() > _STEEPEST * np.linalg.norm(mean)

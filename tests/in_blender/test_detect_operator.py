@@ -166,9 +166,10 @@ def test_changing_only_how_the_result_is_built_does_not_detect_again(scene, call
 
 
 def test_each_selected_object_gets_its_own_result(scene, scan):
-    cube, lamp = add_cube(), bpy.data.objects.new("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    blank, cube = add_object(np.empty((0, 3))), add_cube()
+    lamp = bpy.data.objects.new("Lamp", bpy.data.lights.new("Lamp", "POINT"))
     scene.collection.objects.link(lamp)
-    for obj in (scan, cube, lamp):
+    for obj in (scan, blank, cube, lamp):
         obj.select_set(True)
     bpy.ops.primitiva.detect()
     assert [len(result(source).primitives) for source in (scan, cube)] == [2, 6]
