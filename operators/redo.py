@@ -16,10 +16,8 @@ def later(operator: Any) -> None:
     """Run it again with its present properties, once they have stopped changing."""
     names = (one.identifier for one in operator.properties.bl_rna.properties if one.identifier != "rna_type")
     values = {name: getattr(operator, name) for name in names}
-    for option in operator.declared:  # so that the next click starts from what was chosen here
-        setattr(operator.settings(bpy.context), option.name, values[option.name])
     forget()
-    _pending.update(name=type(operator).bl_idname, values=values)
+    _pending.update(kind=type(operator), values=values)
     bpy.app.timers.register(_run, first_interval=_SETTLING_SECONDS)
 
 
@@ -31,8 +29,11 @@ def forget() -> None:
 def _run() -> float | None:
     if is_busy():
         return _SETTLING_SECONDS
-    operator = attrgetter(_pending["name"])(bpy.ops)
+    kind, values = _pending["kind"], _pending["values"]
+    operator = attrgetter(kind.bl_idname)(bpy.ops)
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        for option in kind.declared:  # so that the next click starts from what was chosen here
+            setattr(kind.settings(bpy.context), option.name, values[option.name])
         if operator.poll():
-            operator("INVOKE_DEFAULT", True, **_pending["values"])
+            operator("INVOKE_DEFAULT", True, **values)
     return None

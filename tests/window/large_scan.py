@@ -75,9 +75,10 @@ def detect():
 
 
 def look_at(obj):
-    """From outside, straight at a vertex of it. Gives that vertex's pixel."""
-    vertices = np.array([(obj.matrix_world @ vertex.co)[:] for vertex in obj.data.vertices])
-    middle, side = Vector(vertices.mean(axis=0)), obj.matrix_world.to_3x3() @ obj.data.vertices[0].co.xy.to_3d()
+    """From outside, straight at the middle of a cylinder's arc. Gives that place's pixel."""
+    arc = np.array([vertex.co.xy[:] for vertex in obj.data.vertices])
+    nearest = arc[(arc @ arc.mean(axis=0)).argmax()]
+    middle, side = obj.matrix_world.translation, obj.matrix_world.to_3x3() @ Vector((*nearest, 0))
     camera = view().spaces.active.region_3d
     camera.view_location, camera.view_distance = middle + side, side.length
     camera.view_rotation = side.to_track_quat("Z", "Y")
