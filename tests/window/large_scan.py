@@ -16,7 +16,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 sys.path.append(str(Path(__file__).parent))
-from driving import click_detect, drive, in_view, open_scan, press, region, until, view
+from driving import click_detect, drive, in_view, open_scan, press, region, until, view, window
 
 SCAN, SAVED, PASSED = sys.argv[-3:]
 
@@ -34,7 +34,7 @@ class Pulse:
         return 0.001
 
     def during(self, name, step):
-        yield 0.5
+        yield 1.5
         self.longest, start = 0.0, time.perf_counter()
         yield from step
         seconds = time.perf_counter() - start
@@ -120,13 +120,26 @@ def call(operator, **options):
     yield 0
 
 
+def draw_little():
+    """Without a graphics card, one frame of millions of points takes a second, with or without the extension."""
+    space = view().spaces.active
+    space.show_object_viewport_mesh = space.show_object_viewport_pointcloud = space.overlay.show_overlays = False
+    space.shading.type, bpy.context.preferences.system.viewport_aa = "WIREFRAME", "OFF"
+
+
+def redraw():
+    for area in window().screen.areas:
+        area.tag_redraw()
+    yield 0
+
+
 def steps():
     yield from open_scan(SCAN)
-    # Without a graphics card, one frame of millions of points takes a second, with or without the extension.
-    space, has_card = view().spaces.active, gpu.platform.device_type_get() != "SOFTWARE"
-    space.show_object_viewport_mesh = space.show_object_viewport_pointcloud = space.overlay.show_overlays = has_card
+    if gpu.platform.device_type_get() == "SOFTWARE":
+        draw_little()
     pulse = Pulse()
     print("| Step | Seconds | Longest pause, s |\n|---|---|---|")
+    yield from pulse.during("A redraw of the window, and no work", redraw())
     yield from pulse.during("Detect, and Esc", detect_and_cancel())
     yield from pulse.during("Detect", detect())
     with in_view():
