@@ -22,6 +22,7 @@ MOST_DOTS = 300_000  # enough to look solid, and few enough for any graphics car
 _DOT_SPACINGS = 0.45  # a dot's radius, in distances between neighbours
 _SMALLEST_DOT = 1 / 800  # of the cloud's size: about a pixel, with all of it in view
 _RGBA = np.column_stack([palette.COLORS, np.ones(len(palette.COLORS), np.float32)])
+_LINEAR_RGBA = np.array([palette.linear(color) for color in _RGBA], np.float32)
 
 
 def can_hold_labels(source: Object) -> bool:
@@ -162,9 +163,11 @@ def _painting(data: Mesh | PointCloud, ids: NDArray[np.int32], labels: NDArray[n
     arrays.write_attribute(data, LABEL, "INT", _domain(data), ids.take(labels))
     if has_faces:  # the viewport shows no colours that are stored on faces
         labels = np.repeat(labels, arrays.Polygons.of_mesh(data).sizes)
-    colors = _RGBA[palette.color_index(ids)].take(labels, axis=0)
-    yield None  # Blender converts colours one by one, which is the longest step of an update
-    arrays.write_attribute(data, COLOR, "BYTE_COLOR", "CORNER" if has_faces else "POINT", colors)
+    # Blender converts byte colours one by one, which for a large cloud would be the longest pause of all.
+    data_type, table = ("BYTE_COLOR", _RGBA) if has_faces or len(labels) <= MOST_DOTS else ("FLOAT_COLOR", _LINEAR_RGBA)
+    colors = table[palette.color_index(ids)].take(labels, axis=0)
+    yield None
+    arrays.write_attribute(data, COLOR, data_type, "CORNER" if has_faces else "POINT", colors)
     if isinstance(data, Mesh):
         data.color_attributes.active_color_name = COLOR
     data.update_tag()

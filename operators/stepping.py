@@ -14,7 +14,7 @@ from .status import WATCH
 Status = set[Any]
 
 BUSY = "Primitiva is working; press Esc to cancel"
-_SLICE_SECONDS = 0.05
+_SLICE_SECONDS = 0.04
 _SLOW_REDRAW_SECONDS = 0.3  # where one frame is a pause by itself, short slices only add frames to the wait
 # Half-built objects must not be edited or undone, but the view may move.
 _NAVIGATION = ("TIMER", "MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION")
