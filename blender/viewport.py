@@ -35,6 +35,12 @@ def show_materials(root: Object, screens: Iterable[Screen]) -> None:
         _show(root, view)
 
 
+def show_textures(screens: Iterable[Screen]) -> None:
+    """The solid view cuts by alpha only in this mode."""
+    for view in views(screens):
+        view.shading.color_type = "TEXTURE"
+
+
 def light_flatly(screens: Iterable[Screen], is_flat: bool) -> None:
     """Shading would keep dots from the colours of a legend. Only a screen that was changed is changed back."""
     lights: Any = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.types import Context, Object, PropertyGroup
 
-from ..blender import records
+from ..blender import records, viewport
 from ..blender.assets import choosing, switching
 from ..blender.units import length_text
 from ..errors import PrimitivaError
@@ -59,6 +59,7 @@ class PRIMITIVA_OT_billboards(_BillboardOperator):
         if not bpy.app.background:  # the asset would hide them
             switching.show_only(product.root, choosing.meshes_of(product.root), context.scene)
             context.view_layer.objects.active = product.root
+            viewport.show_textures(window.screen for window in context.window_manager.windows)
         self.report_on(context, result, product.warnings)
 
 

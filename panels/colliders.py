@@ -27,6 +27,6 @@ class PRIMITIVA_PT_colliders(AssetSubpanel):
             enclosing.prop(settings, name)
         root, active = active_product(context, "colliders"), context.active_object
         if root and not records.value(root, "inside"):
-            fact(layout, "Overshoot as Made", length_text(records.value(root, "overshoot"), context.scene))
+            fact(layout, "Reached", length_text(records.value(root, "overshoot"), context.scene))
         if root and choosing.root_of(active) == root and (modifier := our_modifier(active)):
             draw_inputs(layout.column(align=True), modifier)
