@@ -6,9 +6,7 @@ A field's role says how `groups.py` takes it to the input's coordinates and back
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from .frame import Floats
+from ..arrays import Floats
 
 
 def _role(role: str, **default: Any) -> Any:
@@ -110,10 +108,3 @@ class Item(Element):
     kind: str = "unknown"
     readings: list[Reading] = _role("readings", default_factory=list)  # the best first
     reading: int = 0
-
-
-def bounds_of(points: Floats, axes: Floats) -> dict[str, Floats]:
-    """The keywords of a `Bounded` that holds these points."""
-    along = points @ axes.T
-    low, high = np.min(along, axis=0), np.max(along, axis=0)
-    return {"center": (low + high) / 2 @ axes, "axes": axes, "size": high - low}

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..assemblies.groups import Group
 from .elements import Bounded, Element, Item, Opening, Reading, Room, Stairs, Storey, Surface, Wall
 from .frame import Frame
-
-Group = dict[str, Any]
 
 # A library's class may be called "door" too, so the kind cannot tell them apart.
 TYPES = {one.__name__.lower(): one for one in (Element, Item, Opening, Room, Stairs, Storey, Surface, Wall)}
