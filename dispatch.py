@@ -10,7 +10,7 @@ from typing import Any
 from . import api
 from .blender import suffixes as blender_suffixes
 from .blender.files import one_scratch_blender
-from .commands import assets, billboards, colliders, levels, rig, solid, tubes
+from .commands import assets, billboards, colliders, levels, rig, scene, solid, tubes
 from .commands.lod import lod
 from .commands.writing import write
 from .comparison import compare
@@ -28,6 +28,7 @@ from .summary import (
     detection_summary,
     lod_summary,
     rig_summary,
+    scene_summary,
     solid_summary,
     tubes_summary,
 )
@@ -93,6 +94,13 @@ COMMANDS = {
         tubes_summary,
         tubes.WRITES,
         tubes.THROUGH_BLENDER,
+    ),
+    "scene": Command(
+        "Find the rooms, walls, doors, windows and objects of a scan, and draw its floor plan",
+        scene.scene,
+        scene_summary,
+        scene.WRITES,
+        scene.THROUGH_BLENDER,
     ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",

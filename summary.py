@@ -12,6 +12,8 @@ from rich.table import Column, Table
 from .comparison import Comparison
 from .detectors.model import Model, Primitive
 from .detectors.sequences.placing import Placing
+from .detectors.structure.elements import Item, Room
+from .detectors.structure.result import Scene
 from .formats.capture import Capture
 from .formats.robots.result import RobotColliders
 from .options import KINDS, METRES
@@ -145,6 +147,31 @@ def tubes_summary(found: Tubes, _capture: Capture) -> Table:
             "Units": _unit_name(found.units),
         }
     )
+
+
+def scene_summary(found: Scene, _capture: Capture) -> Table:
+    elements, frame = found.elements(), found.frame
+
+    def counted(of_items: bool) -> str:
+        kinds = Counter(one.kind for one in elements if isinstance(one, Item) == of_items)
+        return printable(", ".join(f"{kind} {count:,}" for kind, count in kinds.items())) or "none"
+
+    def marked(name: str) -> str:
+        return " (assumed)" * (name in frame.assumed)
+
+    rooms = {
+        printable(room.label): f"{room.area:.2f} m2, {room.size[2]:.2f} m high, {len(room.sides)} sides"
+        + f", of which {len(room.open_sides)} open" * bool(room.open_sides)
+        for room in elements
+        if isinstance(room, Room)
+    }
+    rows = {
+        "Structure": counted(False),
+        "Objects": counted(True),
+        "Up": " ".join(f"{value + 0.0:.4g}" for value in frame.axes[2].round(4)) + marked("up"),
+        "One metre": f"{frame.metre:.6g}{marked('metre')}",
+    }
+    return grid(dict(list(rooms.items())[:_LISTED]) | rows)
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from ..detectors.detail.sampling import unbuilt_tree
 from ..detectors.model import Model
 from ..detectors.tiles import LARGE, Mapper
+from ..detectors.upright import upright
 from ..formats import streaming
-from ..formats.axes import upright
 from ..formats.capture import Capture
 from ..options import COMMON, DETECT, READING, picked, resolve
 from ..progress import Progress, part_of, silent

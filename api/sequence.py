@@ -17,9 +17,9 @@ from ..detectors.sequences.fusion import Fusion
 from ..detectors.sequences.placing import AMBIGUOUS, FIRST, GIVEN, LOST, UNDERDETERMINED, Placing
 from ..detectors.sequences.registering import judge, register
 from ..detectors.sequences.views import View, view_of
+from ..detectors.upright import upright
 from ..errors import PrimitivaError
 from ..formats import depth_images
-from ..formats.axes import upright
 from ..formats.capture import Capture
 from ..formats.folders import FrameFiles, read_folder
 from ..formats.poses import checked_pose

@@ -48,6 +48,11 @@ def _least_unexplained(comparison: Comparison, _capture: Capture) -> float:
     return 1 - max(trial.explained for trial in comparison.trials)
 
 
+def _unnamed(found: Model, _capture: Capture) -> float:
+    named = [member for group in found.groups if group["kind"] != "unknown" for member in group["members"]]
+    return 1 - float(np.isin(found.labels, named).mean())
+
+
 def _free_form(solid: Solid, _capture: Capture) -> float:
     if not solid.faces:
         return 1.0
@@ -103,6 +108,7 @@ MEASURES = {
         "the spheres' mean error, over the diagonal", _sphere_error, lambda rig: [swept_surface(rig.spheres, 12)]
     ),
     "tubes": Measure("the share of the input that no tube covers", lambda found, _: 1 - found.coverage, _tubes),
+    "scene": Measure("the share of the input that is in no named element", _unnamed),
     "compare": Measure("the share of the input that the best method leaves on no primitive", _least_unexplained),
 }
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..detectors.drawing import drawn
 from ..formats.capture import Capture
 from ..formats.depth import from_depth
 from ..formats.mesh_files import Patch, joined
@@ -31,10 +32,8 @@ def _ring() -> Tube:
 
 
 def _scanned(mesh: Capture, count: int, noise: float) -> Capture:
-    corners, random = mesh.points[mesh.faces], np.random.default_rng(0)
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-    chosen = corners[random.choice(len(areas), count, p=areas / areas.sum())]
-    points = np.einsum("ij,ijk->ik", random.dirichlet(np.ones(3), count), chosen)
+    random = np.random.default_rng(0)
+    points = drawn(mesh.points, mesh.faces, count, random)[0]
     return Capture(points + random.normal(0, noise, points.shape))
 
 

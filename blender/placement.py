@@ -5,7 +5,7 @@ from bpy.types import Object, Scene
 from numpy.typing import NDArray
 
 from ..detectors.model import Model
-from ..formats.axes import upright
+from ..detectors.upright import upright
 from . import records
 from .frames import set_frame, squared
 from .scans.sites import site_of

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import api
+from ..detectors.upright import upright
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import mesh_files
 from ..formats import robots as robot_files
-from ..formats.axes import upright
 from ..formats.robots.result import RobotColliders
 from ..formats.robots.robot import Robot
 from ..options import BY_COMMAND, COMMON, SOURCE, WITHOUT_CYLINDERS, picked, resolve

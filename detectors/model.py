@@ -186,15 +186,19 @@ class Model:
         """Write the JSON file, and the labels and the tree beside it, with `.npz` added to its name."""
         with replacing(Path(path)) as text, replacing(arrays_path(path)) as arrays:
             text.write_text(json.dumps(self.to_dict(), allow_nan=False), encoding="utf-8")
-            np.savez_compressed(arrays, labels=self.labels, **self._tree_arrays())
+            np.savez_compressed(arrays, **self.stored_arrays())
 
-    def _tree_arrays(self) -> dict[str, Any]:
+    def stored_arrays(self) -> dict[str, Any]:
         if self.tree is None:
-            return {}
+            return {"labels": self.labels}
         arrays = vars(self.tree) | {"nodes": np.frombuffer(self.tree.nodes_as_text().encode(), np.uint8)}
         if np.array_equal(self.tree.labels, self.labels):
             del arrays["labels"]
-        return {_TREE + name: array for name, array in arrays.items()}
+        return {"labels": self.labels} | {_TREE + name: array for name, array in arrays.items()}
+
+    def take_arrays(self, arrays: Mapping[str, Any]) -> None:
+        self.labels = arrays["labels"]
+        self.tree = _stored_tree(arrays, self.labels)
 
 
 def arrays_path(path: str | PathLike[str]) -> Path:
@@ -220,17 +224,18 @@ def _stored_tree(arrays: Mapping[str, Any], labels: NDArray[np.int32]) -> MergeT
 
 def load(path: str | PathLike[str]) -> Model:
     """Read what `Model.save` wrote. Without the `.npz` beside it, the labels are empty and there is no tree."""
+    from .structure.result import Scene
+
     try:
         data = json.loads(Path(path).read_bytes())
         if data["format"] != FORMAT:
             raise PrimitivaError(f"{path} is not a Primitiva result")
         if data["version"] > VERSION:
             raise PrimitivaError(f"{path} has format version {data['version']}, which needs a newer Primitiva")
-        model = Model.from_dict(data, np.empty(0, np.int32))
+        model = (Scene if "frame" in data else Model).from_dict(data, np.empty(0, np.int32))
         if arrays_path(path).exists():
             with arrays_path(path).open("rb") as stream, np.load(stream) as arrays:
-                model.labels = arrays["labels"]
-                model.tree = _stored_tree(arrays, model.labels)
+                model.take_arrays(arrays)
         return model
     except OSError as error:
         raise PrimitivaError(f"Cannot read {path}: {error.strerror}") from error

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .axes import upright
+from ..detectors.upright import upright
 
 _STL_PRECISION = 1e-5  # of the model's size: binary STL is used where single precision is this good
 

@@ -277,6 +277,19 @@ RIG = (*SPHERES, FORWARD, Option("bind", bool, False, "Weight the mesh to its ow
 ANIMATED_FRAMES = 2500  # that are keyed, at most
 ANIMATED = Option("animated", bool, False, "Make no bones, but one sphere-mesh that is keyed through all animations")
 
+SCENE = (
+    Option(
+        "library",
+        str,
+        None,
+        "Recognise the classes of this folder, which has a subfolder of meshes for each; unset uses built-in furniture",
+        unit="file",
+    ),
+    Option("features", str, None, "Also find the features that this .json or .yaml file declares", unit="file"),
+    Option("up_direction", float, None, "Take exactly this direction for up: x y z; unset estimates it", many=True),
+    *(option for option in DETECT if option.name in ("tolerance", "seed")),
+)
+
 COMPARE = (
     Option("methods", str, METHODS, "Compare these methods only", choices=METHODS, many=True),
     *(option for option in DETECT if option.name != "method"),
@@ -302,6 +315,7 @@ BY_COMMAND = {
     "colliders": (*COLLIDERS, *BONES, TARGET),
     "rig": (*RIG, ANIMATED, TARGET),
     "tubes": (),
+    "scene": SCENE,
     "compare": COMPARE,
 }  # each also takes COMMON
 

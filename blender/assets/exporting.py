@@ -15,9 +15,9 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...detectors.upright import upright
 from ...errors import PrimitivaError
 from ...formats import robots
-from ...formats.axes import upright
 from ...formats.obj import shifted_copy
 from ...progress import Progress
 from ...proxies.asset import Asset

@@ -11,7 +11,7 @@ from bpy.types import ID, Object
 from mathutils import Matrix
 
 from ...detectors.arrays import Floats
-from ...formats.axes import upright
+from ...detectors.upright import upright
 from ...proxies.asset import Asset, Material, placed
 from .. import records
 from ..results import all_or_nothing

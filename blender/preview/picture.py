@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...detectors.model import Model
-from ...formats.axes import upright
+from ...detectors.upright import upright
 from ...formats.capture import Capture, thinned_rows
 from ...formats.mesh_files import Patch, joined
 from ...formats.png import write_png

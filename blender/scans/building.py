@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from mathutils import Matrix
 
 from ...detectors.arrays import Floats
-from ...formats.axes import upright
+from ...detectors.upright import upright
 from ...formats.shown import Shown
 from ...progress import Steps
 from .. import palette, records

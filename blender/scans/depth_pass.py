@@ -11,9 +11,9 @@ import OpenEXR
 from bpy.types import Image, Scene, ViewLayer
 from numpy.typing import NDArray
 
+from ...detectors.upright import upright
 from ...errors import PrimitivaError
 from ...formats import depth, depth_images
-from ...formats.axes import upright
 from ...formats.capture import Capture
 from ...options import AXES
 from ..units import scene_units

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...progress import Progress
 from ..arrays import Floats, Ints
+from ..drawing import drawn
 from ..grouping import members_by_label
 from ..model import Model, Primitive
 from ..points import detect_in_points
@@ -39,14 +40,12 @@ def detect_on_vertices(mesh: Mesh, options: dict[str, Any], progress: Progress) 
 
 def detect_on_samples(mesh: Mesh, options: dict[str, Any], progress: Progress) -> Model:
     """A face takes the label that most of its centre and the points drawn from it have."""
-    random, areas = np.random.default_rng(options["seed"]), np.cumsum(mesh.areas)
-    picked = np.searchsorted(areas, random.uniform(0, areas[-1], _DRAWN_POINTS))
-    drawn = np.einsum("nk,nkd->nd", random.dirichlet((1, 1, 1), len(picked)), mesh.vertices[mesh.faces[picked]])
-    sources = np.concatenate([picked, np.arange(len(areas))])
+    places, picked, _ = drawn(mesh.vertices, mesh.faces, _DRAWN_POINTS, np.random.default_rng(options["seed"]))
+    sources = np.concatenate([picked, np.arange(len(mesh.faces))])
     tolerance = options["tolerance"] or _chord_error(mesh, options["facet_angle"]) * mesh.placement.size
-    points = _placed(mesh, np.vstack([drawn, mesh.centers]))
+    points = _placed(mesh, np.vstack([places, mesh.centers]))
     model = detect_in_points(points, mesh.normals[sources], None, options | {"tolerance": tolerance}, progress)
-    return _on_faces(mesh, model, _commonest(sources, model.labels, len(areas)), options)
+    return _on_faces(mesh, model, _commonest(sources, model.labels, len(mesh.faces)), options)
 
 
 def _is_free_form(mesh: Mesh, faces: Ints, primitive: Primitive) -> bool:

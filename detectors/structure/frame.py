@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...options import AXES
 from ..arrays import Floats
+from ..upright import upright
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Frame:
     metre: float  # its length in the input's units
     site: Floats  # add this to level coordinates for those of the site, in metres
     assumed: tuple[str, ...] = ()  # of "up" and "metre", what was neither given nor evident
+
+    @classmethod
+    def about(cls, origin: Floats, up: Floats, metre: float, assumed: tuple[str, ...] = ()) -> "Frame":
+        """The site's axes are the input's, turned as an importer would. A tilt is taken out about the origin."""
+        square = max(map(upright, AXES), key=lambda turn: up @ turn[:, 2]).T
+        halfway = up + square[2]
+        axes = square - np.outer(square @ up, halfway) / (up @ halfway)  # the least turn from one up to the other
+        return cls(origin, np.vstack([axes[:2], up]), metre, square @ origin / metre, assumed)
 
     def level(self, points: ArrayLike) -> Floats:
         return (np.asarray(points, np.float64) - self.origin) @ self.axes.T / self.metre

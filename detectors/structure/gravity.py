@@ -1,0 +1,111 @@
+"""Which way is up: the direction that floors cross and walls follow, at whose foot things stand.
+
+Nothing here depends on the scale. Evidence is added up as rough log odds.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Floats, Ints
+from .planes import Planes
+
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_USUAL = np.array([0, 0.8, 1.5, -0.5, 0, -0.5])  # the odds of each of them, where the input does not say
+_STATED = 2.0
+_ALIKE = 5.0  # degrees
+_NEAR = 20.0  # degrees, within which a direction refines an axis
+_DIRECTIONS = 4
+_LARGE = 0.12  # of the largest plane's area
+_CELLS = 64
+_CLEAR = 1.0  # the odds by which a direction must lead to count as evident
+
+
+def up_direction(
+    points: Floats, labels: Ints, planes: Planes, likely: Floats | None, is_given: bool, is_surveyed: bool
+) -> tuple[Floats, bool]:
+    """The direction, and whether it is evident.
+
+    `likely` is the axis that the input suggests. If it `is_given`, it is only made square to the floor.
+    """
+    axis = _AXES[2] if likely is None else likely
+    directions = [way * one for one in _directions(planes) for way in (1, -1)]
+    if is_given or is_surveyed:
+        directions = [one for one in directions if one @ axis > np.cos(np.radians(_NEAR))]
+    if not directions:
+        return axis, is_given or is_surveyed
+    things = _things(points[~np.isin(labels, planes.indices[planes.areas > _LARGE * planes.areas.max()])], points)
+    odds = np.array([_prior(one, likely) + _evidence(one, points, planes, things) for one in directions])
+    best = directions[int(np.argmax(odds))]
+    rivals = [odd for odd, one in zip(odds, directions, strict=True) if one @ best < np.cos(np.radians(_NEAR))]
+    return _settled(best, planes, is_surveyed), bool(odds.max() - max(rivals, default=-np.inf) > _CLEAR)
+
+
+def _directions(planes: Planes) -> list[Floats]:
+    """The commonest normals, and the line in which the first two meet, for a scan that has only walls."""
+    found, areas = [], planes.areas.copy()
+    while len(found) < _DIRECTIONS and areas.sum() > 0.02 * planes.areas.sum():
+        largest = np.argsort(-areas, kind="stable")[:64]
+        alike = np.abs(planes.normals[largest] @ planes.normals.T) > np.cos(np.radians(_ALIKE))
+        found.append(planes.normals[largest[np.argmax(alike @ areas)]])
+        areas[planes.across(found[-1], 2 * _ALIKE)] = 0
+    if len(found) > 1:
+        edge = np.cross(found[0], found[1])
+        found.append(edge / np.linalg.norm(edge))
+    return [_refined(one, planes) for one in found]
+
+
+def _refined(direction: Floats, planes: Planes) -> Floats:
+    """As square as can be to the planes that nearly cross it, and as parallel to those that nearly follow it."""
+    for degrees in (_ALIKE, 2.0):
+        weights = planes.areas * np.subtract(
+            planes.across(direction, degrees), planes.along(direction, degrees), dtype=float
+        )
+        held = 1e-6 * planes.areas.sum() * np.outer(direction, direction)  # one wall alone leaves it free to turn
+        best = np.linalg.eigh((planes.normals.T * weights) @ planes.normals + held)[1][:, -1]
+        direction = best * np.sign(best @ direction)
+    return direction
+
+
+def _things(loose: Floats, points: Floats) -> list[Floats]:
+    """The connected pieces of what is on no large plane, as the centres of their cells."""
+    low, high = np.quantile(points, [0.005, 0.995], axis=0)
+    step = max((high - low).max(), 1e-30) / _CELLS
+    cells = np.floor((loose[((loose >= low) & (loose <= high)).all(axis=1)] - low) / step).astype(int)
+    taken = np.zeros((_CELLS + 1,) * 3, bool)
+    taken[*cells.T] = True
+    pieces = ndimage.value_indices(ndimage.label(taken, np.ones((3, 3, 3)))[0], ignore_value=0)
+    return [(np.column_stack(piece) + 0.5) * step + low for piece in pieces.values() if len(piece[0]) >= 8]
+
+
+def _prior(direction: Floats, likely: Floats | None) -> float:
+    if likely is not None:  # a camera may look well up or down
+        return _STATED * float(np.clip(3 * direction @ likely - 1.2, 0, 1)) + _prior(direction, None) / 3
+    nearest = int(np.argmax(_AXES @ direction))
+    return float(_USUAL[nearest]) * bool(_AXES[nearest] @ direction > np.cos(np.radians(_NEAR)))
+
+
+def _evidence(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> float:
+    low, high = np.quantile(points @ up, [0.005, 0.995])
+    height, total = max(high - low, 1e-30), planes.areas.sum()
+    level, plumb = planes.across(up, _ALIKE), planes.along(up, _ALIKE)
+    floor = planes.areas[level & (planes.centers @ up < low + 0.15 * height)].sum()
+    breadth = np.sqrt(np.prod(np.linalg.eigvalsh(np.cov(points.T))[1:]) ** 0.5 * 12)
+    odds = 3 * planes.areas[level | plumb].sum() / total + min(floor / (0.1 * total), 1)
+    odds += 3 * float(np.clip(np.log(max(breadth, 1e-30) / height), -0.3, 0.7))  # places are wider than they are high
+    if things:
+        sizes = np.sqrt([len(thing) for thing in things])
+        feet = np.array([(thing @ up).min() - low for thing in things])
+        odds += 6 * sizes[feet < 0.12 * height].sum() / (sizes.sum() + 10)
+    return float(odds)
+
+
+def _settled(up: Floats, planes: Planes, is_surveyed: bool) -> Floats:
+    """The input's own axis, unless the planes agree that it is tilted. The ground may slope; walls do not lean."""
+    axis = _AXES[np.argmax(_AXES @ up)]
+    tilt = np.degrees(np.arccos(min(axis @ up, 1)))
+    level, plumb = (
+        planes.areas[flags].sum() / planes.areas.sum() for flags in (planes.across(up, 3), planes.along(up, 3))
+    )
+    if is_surveyed:
+        return up if tilt > 1 and plumb > 0.2 and level + plumb > 0.7 else axis
+    return up if tilt > _NEAR or (tilt > 0.05 and level + plumb > 0.55) else axis

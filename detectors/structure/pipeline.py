@@ -1,0 +1,32 @@
+"""The stages of a scene, from a levelled detection to its elements."""
+
+from typing import Any
+
+from ...progress import Progress
+from .elements import Element, Item
+from .groups import groups_of
+from .hierarchy import arranged
+from .result import Mesh, Scene
+from .site import Site
+
+Library = dict[str, dict[str, Mesh]]  # by class and example, in metres with z up
+
+
+def understand(site: Site, library: Library, declarations: Any, progress: Progress) -> Scene:
+    progress(0.0, "Building the structure graph")
+    structure: list[Element] = []
+    progress(0.2, "Finding rooms")
+    progress(0.4, "Recognising objects")
+    items: list[Item] = []
+    groups = groups_of(arranged([*structure, *items]), site.frame)
+    detected = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
+    return Scene(**detected, frame=site.frame, graph={}, meshes=_meshes_read(items, library))
+
+
+def _meshes_read(items: list[Item], library: Library) -> Library:
+    meshes: Library = {}
+    for kind, example in sorted({(one.kind, one.example) for item in items for one in item.readings}):
+        vertices, triangles = library[kind][example]
+        low, high = vertices.min(axis=0), vertices.max(axis=0)
+        meshes.setdefault(kind, {})[example] = (vertices - (low + high) / 2) / (high - low).clip(1e-9), triangles
+    return meshes
