@@ -42,7 +42,8 @@ def up_direction(
 
 def _directions(planes: Planes) -> list[Floats]:
     """The commonest normals, and the line in which the first two meet, for a scan that has only walls."""
-    found, areas = [], planes.areas.copy()
+    found: list[Floats] = []
+    areas = planes.areas.copy()
     while len(found) < _DIRECTIONS and areas.sum() > 0.02 * planes.areas.sum():
         largest = np.argsort(-areas, kind="stable")[:64]
         alike = np.abs(planes.normals[largest] @ planes.normals.T) > np.cos(np.radians(_ALIKE))

@@ -19,7 +19,7 @@ def understand(site: Site, library: Library, declarations: Any, progress: Progre
     progress(0.4, "Recognising objects")
     items: list[Item] = []
     groups = groups_of(arranged([*structure, *items]), site.frame)
-    detected = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
+    detected: dict[str, Any] = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
     return Scene(**detected, frame=site.frame, graph={}, meshes=_meshes_read(items, library))
 
 

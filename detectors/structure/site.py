@@ -86,7 +86,7 @@ def survey(points: Floats, labels: Ints, model: Model, hints: Hints | None = Non
 
 def _spread(points: Floats, labels: Ints) -> Ints:
     """The rows of a few points, as dense far from the scanner as near it."""
-    rows = np.random.default_rng(0).integers(len(labels), size=min(4 * _JUDGED, 4 * len(labels)))
+    rows = np.random.default_rng(0).integers(len(labels), size=min(4 * _JUDGED, 4 * len(labels)), dtype=np.int32)
     size = np.ptp(np.quantile(points[rows[:5000]], [0.01, 0.99], axis=0), axis=0).max()
     return rows[_one_in_each_cell(points[rows] - points[rows[0]], (size or 1) / 150)][:_JUDGED]
 
