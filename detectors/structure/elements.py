@@ -29,7 +29,7 @@ class Bounded:
 
 @dataclass(eq=False, kw_only=True)
 class Element(Bounded):
-    """As it stands, a feature that needs only its bounds, such as a column, a tree or a roof."""
+    """As it stands, a feature that needs only its bounds, such as a tree."""
 
     id: int = -1
     label: str = ""
@@ -97,6 +97,12 @@ class Stairs(Element):
     steps: int
     rise: Length
     run: Length
+
+
+@dataclass(eq=False, kw_only=True)
+class Column(Element):
+    kind: str = "column"
+    round: bool = False
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,11 +7,11 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from ..assemblies.groups import Group
-from .elements import Bounded, Element, Item, Opening, Reading, Room, Stairs, Storey, Surface, Wall
+from .elements import Bounded, Column, Element, Item, Opening, Reading, Room, Stairs, Storey, Surface, Wall
 from .frame import Frame
 
 # A library's class may be called "door" too, so the kind cannot tell them apart.
-TYPES = {one.__name__.lower(): one for one in (Element, Item, Opening, Room, Stairs, Storey, Surface, Wall)}
+TYPES = {one.__name__.lower(): one for one in (Column, Element, Item, Opening, Room, Stairs, Storey, Surface, Wall)}
 _LINKS = ("element", "elements")
 
 

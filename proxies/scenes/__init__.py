@@ -1,0 +1,1 @@
+"""What is made of a scene's elements: meshes and floor plans."""
