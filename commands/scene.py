@@ -78,7 +78,7 @@ def _hints(capture: Capture, settings: dict[str, Any]) -> "Hints":
     up = None if settings["up_direction"] is None else np.array(settings["up_direction"])
     if up is not None and (len(up) != 3 or not up.any()):
         raise PrimitivaError(f"up_direction takes x y z, not all zero; it was {' '.join(map(str, up))}")
-    axis = capture.up or ("-y" if capture.camera else None)
+    axis = capture.up or ("-y" if _is_in_a_cameras_frame(capture) else None)
     stations = capture.viewpoints if capture.viewpoint is None else capture.viewpoint[None]
     return Hints(
         up=None if up is None else up / np.linalg.norm(up),
@@ -88,6 +88,11 @@ def _hints(capture: Capture, settings: dict[str, Any]) -> "Hints":
         is_metre_given=settings["units"] is not None or capture.camera is not None,
         viewpoints=None if stations is None else stations[np.isfinite(stations).all(axis=1)],
     )
+
+
+def _is_in_a_cameras_frame(capture: Capture) -> bool:
+    """Whether it was seen from the origin, and lies all ahead, along z."""
+    return capture.viewpoint is not None and not capture.viewpoint.any() and not (capture.points[:, 2] < 0).any()
 
 
 def _doubts(found: Scene) -> list[str]:

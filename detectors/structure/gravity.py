@@ -6,11 +6,11 @@ Nothing here depends on the scale. Evidence is added up as rough log odds.
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from .planes import Planes
 
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
-_USUAL = np.array([0, 0.8, 1.5, -0.5, 0, -0.5])  # the odds of each of them, where the input does not say
+_USUAL = np.array([-0.5, 1.0, 1.5, -1.0, 0.7, -1.0])  # the odds of each of them, where the input does not say
 _STATED = 2.0
 _ALIKE = 5.0  # degrees
 _NEAR = 20.0  # degrees, within which a direction refines an axis
@@ -31,13 +31,19 @@ def up_direction(
     directions = [way * one for one in _directions(planes) for way in (1, -1)]
     if is_given or is_surveyed:
         directions = [one for one in directions if one @ axis > np.cos(np.radians(_NEAR))]
-    if not directions:
+    if not directions or not planes.areas.any():
         return axis, is_given or is_surveyed
     things = _things(points[~np.isin(labels, planes.indices[planes.areas > _LARGE * planes.areas.max()])], points)
     odds = np.array([_prior(one, likely) + _evidence(one, points, planes, things) for one in directions])
     best = directions[int(np.argmax(odds))]
     rivals = [odd for odd, one in zip(odds, directions, strict=True) if one @ best < np.cos(np.radians(_NEAR))]
-    return _settled(best, planes, is_surveyed), bool(odds.max() - max(rivals, default=-np.inf) > _CLEAR)
+    could_be_a_wall = _share(planes, planes.along(best, _ALIKE)) < 0.15 and best @ axis < 0.4
+    leads = odds.max() - max(rivals, default=-np.inf) > _CLEAR
+    return _settled(best, planes, is_surveyed), bool(leads and not could_be_a_wall)
+
+
+def _share(planes: Planes, chosen: Flags) -> float:
+    return float(planes.areas[chosen].sum() / planes.areas.sum())
 
 
 def _directions(planes: Planes) -> list[Floats]:
@@ -87,16 +93,16 @@ def _prior(direction: Floats, likely: Floats | None) -> float:
 
 def _evidence(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> float:
     low, high = np.quantile(points @ up, [0.005, 0.995])
-    height, total = max(high - low, 1e-30), planes.areas.sum()
-    level, plumb = planes.across(up, _ALIKE), planes.along(up, _ALIKE)
-    floor = planes.areas[level & (planes.centers @ up < low + 0.15 * height)].sum()
+    height = max(high - low, 1e-30)
+    has_floor = min(10 * _share(planes, planes.across(up, _ALIKE) & (planes.centers @ up < low + 0.15 * height)), 1)
+    square = [_share(planes, planes.across(up, degrees) | planes.along(up, degrees)) for degrees in (_ALIKE, 2.0)]
     breadth = np.sqrt(np.prod(np.linalg.eigvalsh(np.cov(points.T))[1:]) ** 0.5 * 12)
-    odds = 3 * planes.areas[level | plumb].sum() / total + min(floor / (0.1 * total), 1)
+    odds = 1.5 * sum(square) + has_floor
     odds += 3 * float(np.clip(np.log(max(breadth, 1e-30) / height), -0.3, 0.7))  # places are wider than they are high
     if things:
         sizes = np.sqrt([len(thing) for thing in things])
         feet = np.array([(thing @ up).min() - low for thing in things])
-        odds += 6 * sizes[feet < 0.12 * height].sum() / (sizes.sum() + 10)
+        odds += (2 + 4 * has_floor) * sizes[feet < 0.12 * height].sum() / (sizes.sum() + 10)
     return float(odds)
 
 
@@ -104,9 +110,7 @@ def _settled(up: Floats, planes: Planes, is_surveyed: bool) -> Floats:
     """The input's own axis, unless the planes agree that it is tilted. The ground may slope; walls do not lean."""
     axis = _AXES[np.argmax(_AXES @ up)]
     tilt = np.degrees(np.arccos(min(axis @ up, 1)))
-    level, plumb = (
-        planes.areas[flags].sum() / planes.areas.sum() for flags in (planes.across(up, 3), planes.along(up, 3))
-    )
+    level, plumb = _share(planes, planes.across(up, 3)), _share(planes, planes.along(up, 3))
     if is_surveyed:
         return up if tilt > 1 and plumb > 0.2 and level + plumb > 0.7 else axis
     return up if tilt > _NEAR or (tilt > 0.05 and level + plumb > 0.55) else axis
