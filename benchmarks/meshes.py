@@ -24,7 +24,7 @@ class Triangles:
         order = np.argsort(middles[:, np.ptp(middles, axis=0).argmax()], kind="stable")
         return [Triangles(self.corners[half]) for half in np.array_split(order, 2)]
 
-    def cast(self, origin: Array, directions: Array, rng: np.random.Generator) -> Array:
+    def cast(self, origin: Array, directions: Array, _: np.random.Generator) -> Array:
         """How far each ray goes before it meets either side of a triangle; infinite if it misses."""
         with np.errstate(divide="ignore", invalid="ignore"):  # a ray may run along a face
             return self._distances(origin, np.ascontiguousarray(directions.T))

@@ -15,6 +15,7 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture, thinned_rows
 from ..options import COMMON, DETECT, SCENE, picked, resolve
 from ..progress import Progress, part_of, silent
+from .library import library_files, library_of
 
 if TYPE_CHECKING:
     from ..detectors.structure.site import Hints, Site
@@ -37,18 +38,20 @@ def scene(
     The source is given as to `detect`. The options are those of `options.SCENE` and `options.COMMON`.
     """
     settings, progress = resolve(SCENE + COMMON, options), progress or silent
+    notes: list[str] = []
+    library = library_of(settings["library"], notes.append)
     capture = api.checked_capture(source, faces, None, settings)
     from ..detectors.reporter import reporting
     from ..detectors.structure.pipeline import understand
 
     site = site_of(capture, settings, part_of(progress, 0, 0.5))
     with reporting(settings["threads"], part_of(progress, 0.5, 1)) as reporter:
-        found = understand(site, {}, None, reporter)
+        found = understand(site, library, None, reporter)
     return replace(
         found,
         options=api.recorded(settings | capture.reading),
-        warnings=capture.warnings + found.warnings + _doubts(found),
-        inputs=[capture.path] if capture.path else [],
+        warnings=capture.warnings + notes + found.warnings + _doubts(found),
+        inputs=[str(path) for path in (capture.path, *library_files(settings["library"])) if path],
     )
 
 

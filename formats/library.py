@@ -1,17 +1,12 @@
 """A library folder, with a subfolder of example meshes for each class, read as metres with z up."""
 
-import os
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from ..detectors.structure.furniture import Library
-from ..detectors.structure.furniture.parts import Mesh, standing
+from ..detectors.structure.furniture.parts import standing
 from ..errors import PrimitivaError
 from ..options import METRES
 from . import readers
@@ -22,12 +17,18 @@ MESHES = (".ply", ".obj", ".stl", ".off", ".gltf", ".glb", ".dae")
 MAX_FILES, MAX_EXAMPLES, MAX_TRIANGLES = 20_000, 500, 10_000_000  # of a whole library
 
 
+Warn = Callable[[str], None]
+
+
+def _unheard(_: str) -> None:
+    pass
+
 
 def read_library(
     folder: Path,
     read: Callable[[Path], Capture] = readers.read,
     suffixes: Collection[str] = MESHES,
-    warn: Callable[[str], None] = lambda _: None,
+    warn: Warn = _unheard,
 ) -> Library:
     """Each example stands on the origin. `warn` hears of what was left out, and of units that were guessed."""
     examples, triangles = {}, 0
@@ -49,7 +50,7 @@ def read_library(
     return library
 
 
-def example_files(folder: Path, suffixes: Collection[str], warn: Callable[[str], None]) -> dict[Key, Path]:
+def example_files(folder: Path, suffixes: Collection[str], warn: Warn = _unheard) -> dict[Key, Path]:
     """By class and name. Without any subfolder of meshes, `chair_2.obj` is an example of the class `chair`."""
     with readers.reading(folder):
         files = list(islice(_files(folder), MAX_FILES + 1))
@@ -92,5 +93,3 @@ def _unnumbered(stem: str) -> str:
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-
-

@@ -4,12 +4,11 @@ from typing import Any
 
 from ...progress import Progress
 from .elements import Element, Item
+from .furniture import Library
 from .groups import groups_of
 from .hierarchy import arranged
-from .result import Mesh, Scene
+from .result import Scene
 from .site import Site
-
-Library = dict[str, dict[str, Mesh]]  # by class and example, in metres with z up
 
 
 def understand(site: Site, library: Library, declarations: Any, progress: Progress) -> Scene:

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..model import Model
 from .elements import Element
 from .frame import Frame
+from .furniture.parts import Mesh
 from .groups import elements_of
-
-Mesh = tuple[Floats, Ints]
 
 
 @dataclass(kw_only=True)

@@ -1,0 +1,23 @@
+"""The examples that a scene's objects are recognised by."""
+
+from pathlib import Path
+
+from .. import api
+from ..blender import suffixes as blender_suffixes
+from ..blender.files import one_scratch_blender
+from ..detectors.structure.furniture import Library, built_in
+from ..formats.library import MESHES, Warn, example_files, read_library
+
+_SUFFIXES = (*MESHES, *blender_suffixes.READS)
+
+
+def library_of(folder: str | None, warn: Warn) -> Library:
+    """Without a folder, the built-in furniture."""
+    if folder is None:
+        return built_in()
+    with one_scratch_blender():
+        return read_library(Path(folder), api.read, _SUFFIXES, warn)
+
+
+def library_files(folder: str | None) -> list[Path]:
+    return [] if folder is None else [path.absolute() for path in example_files(Path(folder), _SUFFIXES).values()]
