@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..detectors.arrays import Floats, Ints
+from ..detectors.arrays import Floats, Ints, Singles
 from .motion import Motion
 from .rigs.bones import Skeleton
-
-Singles = NDArray[np.float32]
 
 
 @dataclass

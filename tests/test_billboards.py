@@ -12,12 +12,13 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import primitiva
+from primitiva.detectors.outlooks import spiral
+from primitiva.detectors.raster import draw
 from primitiva.proxies.asset import Asset, Material, Texture
 from primitiva.proxies.baking.atlas import pack
+from primitiva.proxies.baking.cutouts import cutouts_of
 from primitiva.proxies.baking.looks import colors_at, normals_at, unit
-from primitiva.proxies.baking.raster import cutouts_of, draw
 from primitiva.proxies.billboards.layers import distances
-from primitiva.proxies.billboards.views import spiral
 
 pytestmark = pytest.mark.usefixtures("few_views")
 TURNS = Rotation.random(5, random_state=3).as_matrix()

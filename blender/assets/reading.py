@@ -10,10 +10,10 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...detectors.arrays import Floats
+from ...detectors.arrays import Floats, Singles
 from ...errors import PrimitivaError
 from ...formats.capture import check_size
-from ...proxies.asset import Asset, Material, Singles, joined, placed
+from ...proxies.asset import Asset, Material, joined, placed
 from ...proxies.motion import transformed
 from .. import arrays
 from ..capture import revealed

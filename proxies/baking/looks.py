@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...detectors.arrays import Ints
+from ...detectors.arrays import Ints, Singles
 from ...detectors.compiled import lean_kernel
-from ..asset import Asset, Material, Singles, Texture
+from ..asset import Asset, Material, Texture
 from ..colors import to_linear, to_srgb
 
 _SHARES = np.linspace(0, 1, 256, dtype=np.float32)

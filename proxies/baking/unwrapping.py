@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from ...detectors.arrays import Floats, Ints
+from ...detectors.arrays import Floats, Ints, Singles
 from ...detectors.meshes.topology import connected
-from ..asset import Singles
 from .atlas import pack
 
 _DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...detectors.arrays import Floats
+from ...detectors.outlooks import spiral
 from ...progress import Progress
 from ..asset import Asset
 from .hough import densest, refined
-from .views import spiral
 from .witnesses import Segments, Sights
 
 _DIRECTIONS, _FACE_NORMALS = 240, 40

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...detectors.arrays import Floats, unsigned
 from ...detectors.compiled import lean_kernel
+from ...detectors.outlooks import axes_about
 from ...detectors.vectors import dot, row
-from .views import axes_about
 from .witnesses import Segments
 
 _BINS = 256  # along the ball's diameter

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...detectors.arrays import Floats
+from ...detectors.raster import Cutouts, Fragments, draw
 from ..asset import Asset
-from ..baking.raster import Cutouts, Fragments, draw
 from .cloud import Billboard
 from .witnesses import Sights
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...options import MOST_BILLBOARDS
 from ...progress import Progress, part_of
 from ..asset import Asset
-from ..baking.raster import cutouts_of
+from ..baking.cutouts import cutouts_of
 from .choosing import candidate_normals, choose_planes
 from .cloud import ALPHA_CUTOFF, Billboard, BillboardCloud
 from .errors import distances_to_opaque, restore

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ...detectors.arrays import Floats
+from ...detectors.outlooks import axes_about
 from .cloud import Billboard
-from .views import axes_about
 from .witnesses import Sights
 
 _MARGIN = 0.015  # radii: neighbours overlap by this, and more if they fit loosely, so that no crack opens between them

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ...detectors.arrays import Singles
+from ...detectors.raster import EMPTY, Cutouts
 from ...progress import Progress
-from ..asset import Asset, Singles
+from ..asset import Asset
 from ..baking.atlas import pack, padded
 from ..baking.looks import color_bytes, colors_at, normal_bytes, normals_at
-from ..baking.raster import EMPTY, Cutouts
 from .cloud import Atlas
 from .trimming import Sheet
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...detectors.arrays import Flags, Floats, unsigned
+from ...detectors.arrays import Flags, Floats, Singles, unsigned
 from ...detectors.compiled import lean_kernel
+from ...detectors.raster import EMPTY, Cutouts
 from ...detectors.vectors import along, row
 from ...progress import Progress
-from ..asset import Asset, Singles
-from ..baking.raster import EMPTY, Cutouts
+from ..asset import Asset
 from .cloud import QUAD
 from .layers import Layer
 from .views import View

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ...detectors.arrays import Flags, Floats, Ints
-from ...detectors.vectors import frame_about
-from ..asset import Asset, Singles
-from ..baking.raster import Cutouts, draw
+from ...detectors.arrays import Flags, Floats, Ints, Singles
+from ...detectors.outlooks import axes_about, spiral
+from ...detectors.raster import Cutouts, draw
+from ..asset import Asset
 
 VIEWS = 64
 PIXELS = 220**2  # of the rectangle about the asset, in the mean view
@@ -34,18 +34,6 @@ class View(NamedTuple):
         x, y, _ = self.project(points).astype(np.intp).T
         rows, columns = self.heights.shape
         return np.isinf(self.heights.ravel()[y.clip(0, rows - 1) * columns + x.clip(0, columns - 1)])
-
-
-def spiral(count: int) -> Floats:
-    """Directions that are spread evenly over the sphere, from the top down."""
-    steps = np.arange(count) + 0.5
-    heights, turns = 1 - 2 * steps / count, steps * math.pi * (3 - math.sqrt(5))
-    radii = np.sqrt(1 - heights**2)
-    return np.column_stack([radii * np.cos(turns), radii * np.sin(turns), heights])
-
-
-def axes_about(normal: Floats) -> Floats:
-    return np.array(frame_about(tuple(normal)))
 
 
 def look_around(asset: Asset, cutouts: Cutouts, surface: Floats) -> list[View]:

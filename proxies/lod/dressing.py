@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.arrays import Flags, Floats, Ints, Singles
 from ...detectors.meshes.topology import connected
 from ...detectors.vectors import TINY
-from ..asset import Asset, Singles
+from ..asset import Asset
 from .islands import islands, land
 from .nearest import Matches, match
 from .surface import Surface

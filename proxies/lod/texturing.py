@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...detectors.arrays import Ints
-from ..asset import Asset, Material, Singles, Texture
+from ...detectors.arrays import Ints, Singles
+from ...detectors.raster import EMPTY, draw
+from ..asset import Asset, Material, Texture
 from ..baking.atlas import padded
 from ..baking.looks import blend, color_bytes, colors_at, normal_bytes, normals_at, tangent_frames
-from ..baking.raster import EMPTY, draw
 from ..baking.unwrapping import unwrapped
 from .dressing import beneath
 from .surface import Surface

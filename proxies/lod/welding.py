@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.arrays import Flags, Floats, Ints, Singles
 from ...detectors.meshes.topology import twin_edges, weld
 from ...errors import PrimitivaError
-from ..asset import Asset, Singles
+from ..asset import Asset
 from ..simplification.fans import NONE
 from .surface import Surface
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...detectors.arrays import Ints
+from ...detectors.arrays import Ints, Singles
 from ...detectors.model import Model
 from ...files import replacing
-from ..asset import Asset, Singles
+from ..asset import Asset
 from ..spheres.mesh import SphereMesh
 from ..spheres.order import CollapseOrder
 from .bones import Skeleton

@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
-from ...detectors.arrays import Flags, Floats, Ints
+from ...detectors.arrays import Flags, Floats, Ints, Singles
 from ...errors import PrimitivaError
-from ..asset import Asset, Singles
+from ..asset import Asset
 from .bones import NO_PARENT, Skeleton
 from .hide import Hide, hide_of
 from .sight import claims

@@ -9,9 +9,10 @@ import primitiva
 from primitiva.blender.assets import choosing
 from primitiva.blender.assets.reading import read_asset
 from primitiva.cli import main
+from primitiva.detectors.raster import draw
 from primitiva.formats.png import write_png
+from primitiva.proxies.baking.cutouts import cutouts_of
 from primitiva.proxies.baking.looks import colors_at
-from primitiva.proxies.baking.raster import cutouts_of, draw
 
 pytestmark = pytest.mark.usefixtures("few_views")
 

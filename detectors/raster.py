@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...detectors.arrays import Floats, Ints
-from ...detectors.compiled import formula, lean_kernel
-from ...detectors.vectors import Vector, row
-from ..asset import Asset, Singles
+from .arrays import Floats, Ints, Singles
+from .compiled import formula, lean_kernel
+from .vectors import Vector, row
 
 EMPTY = -1
 _SEAM = 1e-9  # of a triangle: a pixel on a shared edge must not slip between both
@@ -29,24 +28,6 @@ class Fragments(NamedTuple):
     triangles: Ints  # or `EMPTY`
     weights: Singles  # of the triangle's second and third corner
     heights: Singles  # z, or minus infinity
-
-
-def cutouts_of(asset: Asset) -> Cutouts:
-    count = len(asset.triangles)
-    alphas, images = [np.full(1, 255, np.uint8)], np.zeros((count, 3), np.int64)
-    corners = np.zeros((count, 3, 3), np.float32)
-    for index, material in enumerate(asset.materials):
-        if not material.alpha_cutoff:
-            continue
-        own = np.s_[:] if asset.material_of is None else asset.material_of == index
-        images[own] = 0, 1, 1
-        if (texture := material.texture) and texture.uv_set in asset.uvs:
-            images[own] = sum(map(len, alphas)), texture.pixels.shape[1], texture.pixels.shape[0]
-            alphas.append(texture.pixels[..., 3].ravel())
-            corners[own, :, :2] = np.nan_to_num(texture.coordinates(asset.uvs)[own], posinf=0, neginf=0)
-        painted = asset.colors[material.color_set][own, :, 3] if material.color_set in asset.colors else 1.0
-        corners[own, :, 2] = painted * material.color[3] / (255 * material.alpha_cutoff)
-    return Cutouts(np.concatenate(alphas), images, corners)
 
 
 def draw(
