@@ -3,22 +3,21 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..options import BY_COMMAND, COMMON, MAX_ERROR, METRES, Option
+from .documents import read_document, require_known, require_version
 
 VERSION = 1
-_PARSERS: dict[str, Any] = {".toml": tomllib.loads, ".json": lambda text: json.loads(text, object_pairs_hook=_unique)}
+_SUFFIXES = (".toml", ".json")
 _LENGTH = re.compile(rf"\s*(?P<number>[+-]?[\d.]+(?:e[+-]?\d+)?)\s*(?P<unit>{'|'.join(METRES)})\s*", re.IGNORECASE)
 _NAME = re.compile(r"\w(?:[\w .,()+-]{0,62}[\w)])?")  # a file's name on every system
-_LARGEST = 100_000  # characters
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def folder() -> Path:
 def stored() -> dict[str, Path]:
     """The presets in the folder, by name."""
     paths = sorted(folder().glob("*"), key=lambda path: path.name.casefold())
-    return {path.stem: path for path in paths if path.suffix.lower() in _PARSERS}
+    return {path.stem: path for path in paths if path.suffix.lower() in _SUFFIXES}
 
 
 def path_for(name: str) -> Path:
@@ -94,43 +93,21 @@ def load_preset(preset: str | os.PathLike[str]) -> Preset:
     """Read a .toml or .json file, or else the stored preset of this name."""
     if not isinstance(preset, str | os.PathLike):
         raise PrimitivaError(f"Expected a preset's name or path, not {type(preset).__name__}")
-    path = Path(preset) if Path(preset).suffix.lower() in _PARSERS else stored().get(os.fspath(preset))
+    path = Path(preset) if Path(preset).suffix.lower() in _SUFFIXES else stored().get(os.fspath(preset))
     if path is None:
         names = ", ".join(stored()) or "none"
         raise PrimitivaError(f"The preset {preset} is neither a .toml or .json file, nor one in {folder()}: {names}")
-    try:
-        with path.open(encoding="utf-8-sig") as stream:
-            text = stream.read(_LARGEST + 1)
-        if len(text) > _LARGEST:
-            raise PrimitivaError(f"it has more than {_LARGEST:,} characters")
-        return preset_of(path, _PARSERS[path.suffix.lower()](text))
-    except OSError as error:
-        raise PrimitivaError(f"Cannot read the preset {path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise PrimitivaError(f"Cannot read the preset {path}: it is not UTF-8 text") from error
-    except (PrimitivaError, ValueError, RecursionError) as error:
-        raise PrimitivaError(f"Cannot read the preset {path}: {error}") from error
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON would let the last of two equal keys win, where TOML refuses them."""
-    if len(table := dict(pairs)) < len(pairs):
-        names = [name for name, _ in pairs]
-        raise PrimitivaError(f"it has {max(table, key=names.count)!r:.60} twice")
-    return table
+    return read_document(path, "the preset", partial(preset_of, path))
 
 
 def preset_of(path: Path, data: Any) -> Preset:
     """From what its file holds."""
-    if not isinstance(data, dict) or type(data.get("version")) is not int or data["version"] < 1:
-        raise PrimitivaError(f"it must be a table that has version = {VERSION}")
-    if data["version"] > VERSION:
-        raise PrimitivaError(f"it has version {data['version']}, which needs a newer Primitiva")
+    require_version(data, VERSION)
     common = [option.name for option in COMMON]
     for name in data:
         if owners := [command for command, options in BY_COMMAND.items() if any(one.name == name for one in options)]:
             raise PrimitivaError(f"{name} belongs in the table of a command, such as [{owners[0]}]")
-    _require_known(data, ["version", *common, *BY_COMMAND], "at its top")
+    require_known(data, ["version", *common, *BY_COMMAND], "at its top")
     commands = {name: _table(table, name) for name, table in data.items() if name in BY_COMMAND}
     return Preset(path, _values(data, COMMON), commands, {name: _for_batch(data[name]) for name in commands})
 
@@ -138,7 +115,7 @@ def preset_of(path: Path, data: Any) -> Preset:
 def _table(table: Any, command: str) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise PrimitivaError(f"{command} must be a table of options")
-    _require_known(
+    require_known(
         table, [*(option.name for option in (*BY_COMMAND[command], MAX_ERROR)), "outputs"], f"in [{command}]"
     )
     return _values(table, BY_COMMAND[command])
@@ -152,13 +129,6 @@ def _for_batch(table: dict[str, Any]) -> dict[str, Any]:
         raise PrimitivaError(f'outputs must be suffixes, such as [".glb", ".json"], not {outputs!r:.60}')
     plain = dict.fromkeys(f".{suffix.lower().removeprefix('.')}" for suffix in suffixes)
     return _values(table, [MAX_ERROR]) | {"outputs": list(plain)}
-
-
-def _require_known(given: Iterable[str], known: list[str], place: str) -> None:
-    if (unknown := next((name for name in given if name not in known), None)) is not None:
-        close = get_close_matches(unknown.lower(), known, 1, 0.75)
-        advice = f"did you mean {close[0]}?" if close else f"the keys there are {', '.join(known)}"
-        raise PrimitivaError(f"unknown key {unknown!r:.60} {place}; {advice}")
 
 
 def _values(table: Mapping[str, Any], declared: Iterable[Option]) -> dict[str, Any]:

@@ -34,6 +34,7 @@ class Element(Bounded):
     id: int = -1
     label: str = ""
     members: list[int] = field(default_factory=list)  # indices of primitives
+    segments: list[int] = field(default_factory=list)  # of a feature, in the graph: its members, and any clusters
     assumed: list[str] = field(default_factory=list)  # names of the fields that were not measured
     parent: Link = None
     stands_on: Link = None

@@ -21,6 +21,7 @@ _CONTEXT_POINTS = 2000
 @dataclass(frozen=True)
 class Graph:
     segments: Segments
+    samples: Ints  # rows of the site's points: some of each segment, a little less than `reach` apart
     reach: float  # segments whose points come this close are adjacent
     adjacency: Ints  # (m, 2) of segments, the lesser first
     contacts: Floats  # (m, 3): the middle of where each such pair meets
@@ -62,18 +63,17 @@ def structure_graph(site: Site) -> Graph:
     clusters = clusters_of(site.points[free], reach)
     labels[free] = np.where(clusters < 0, -1, clusters + len(site.kinds))
     segments = segments_of(site, labels)
-    adjacency, contacts = _adjacency(site.points, segments, reach)
+    samples = one_in_each_cell(site.points, 0.7 * reach, labels)[0]
+    samples = samples[labels[samples] >= 0]
+    adjacency, contacts = _adjacency(site.points[samples], labels[samples], len(segments), reach)
     support = _support(segments, adjacency, contacts[:, 2], reach)
-    return Graph(segments, reach, adjacency, contacts, support, _context(site.points, segments, reach))
+    return Graph(segments, samples, reach, adjacency, contacts, support, _context(site.points, segments, reach))
 
 
-def _adjacency(points: Floats, segments: Segments, reach: float) -> tuple[Ints, Floats]:
-    rows = one_in_each_cell(points, reach * 0.7, segments.labels)[0]
-    rows = rows[segments.labels[rows] >= 0]
-    points, labels = points[rows], segments.labels[rows].astype(np.int64)
+def _adjacency(points: Floats, labels: Ints, count: int, reach: float) -> tuple[Ints, Floats]:
     pairs = KDTree(points, balanced_tree=False).query_pairs(reach, output_type="ndarray")
     pairs = pairs[labels[pairs[:, 0]] != labels[pairs[:, 1]]]
-    ends, shape = np.sort(labels[pairs], axis=1), (len(segments) + 1,) * 2
+    ends, shape = np.sort(labels[pairs], axis=1), (count + 1,) * 2
     keys, links, counts = np.unique(np.ravel_multi_index(tuple(ends.T), shape), return_inverse=True, return_counts=True)
     sums = [np.bincount(links, column) for column in points[pairs].mean(axis=1).T]
     return np.column_stack(np.unravel_index(keys, shape)).astype(np.int32), np.column_stack(sums) / counts[:, None]

@@ -1,0 +1,110 @@
+"""Finding declared patterns in the structure graph, by backtracking. A segment goes to the first that takes it."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ....errors import PrimitivaError
+from ...arrays import Flags, Ints
+from ..elements import Element
+from ..graph import Graph
+from ..site import Site
+from .declarations import Condition, Declarations, Link, Part, Pattern
+from .measures import in_contact, measures_of, related
+from .series import Series, series_from
+from .shaping import element_of
+
+_STEPS, _STEPS_A_SEGMENT = 50_000, 50  # that all patterns together may take
+
+
+def find_features(site: Site, graph: Graph, declarations: Declarations) -> list[Element]:
+    if not len(graph.segments):
+        return []
+    matcher = _Matcher(site, graph)
+    return [
+        element_of(site, graph, pattern, members, series)
+        for pattern in declarations.patterns
+        for members, series in matcher.matches(pattern)
+    ]
+
+
+class _Matcher:
+    def __init__(self, site: Site, graph: Graph) -> None:
+        count = len(graph.segments)
+        self.graph, self.measures = graph, measures_of(site, graph)
+        self.shapes = np.array([*site.kinds, *graph.segments.kinds[len(site.kinds) :]])
+        self.free = np.ones(count, bool)
+        self.found: dict[str, Flags] = defaultdict(lambda: np.zeros(count, bool))  # by kind of feature
+        self.steps_left = _STEPS + _STEPS_A_SEGMENT * count
+
+    def matches(self, pattern: Pattern) -> list[tuple[list[int], Series | None]]:
+        """The segments of each match. The first part tries the largest segments first, or the lowest if it repeats."""
+        candidates, repeat = [self._candidates(part) for part in pattern.parts], pattern.parts[0].repeat
+        order = self.graph.segments.tops if repeat else -self.measures["area"]
+        free, matches = self.free.copy(), []
+        for start in candidates[0][np.argsort(order[candidates[0]], kind="stable")].tolist():
+            if not free[start]:
+                continue
+            self._spend(pattern, 10 if repeat else 1)
+            series = repeat and series_from(self.graph.segments, start, candidates[0][free[candidates[0]]], repeat)
+            if repeat and not series:
+                continue
+            if bound := self._extended(pattern, candidates, free, [series.segments.tolist() if series else [start]]):
+                members = [one for part, own in zip(pattern.parts, bound, strict=True) if part.is_own for one in own]
+                free[members], self.found[pattern.kind][members] = False, True
+                matches.append((members, series))
+        if not pattern.is_shared:
+            self.free = free
+        return matches
+
+    def _candidates(self, part: Part) -> Ints:
+        return np.flatnonzero(np.any([self._meets(condition) for condition in part.either], axis=0)).astype(np.int32)
+
+    def _meets(self, condition: Condition) -> Flags:
+        meets = np.ones(len(self.free), bool)
+        if condition.shapes:
+            meets &= np.isin(self.shapes, condition.shapes) | np.isin(self.graph.segments.kinds, condition.shapes)
+        if condition.features:
+            meets &= np.any([self.found[kind] for kind in condition.features], axis=0)
+        for name, limits in condition.ranges.items():
+            meets &= limits.holds(self.measures[name])
+        return meets
+
+    def _extended(
+        self, pattern: Pattern, candidates: list[Ints], free: Flags, bound: list[list[int]]
+    ) -> list[list[int]] | None:
+        """Segments for all parts, given those of the first few."""
+        if (place := len(bound)) == len(pattern.parts):
+            return bound
+        part, fitting = pattern.parts[place], candidates[place]
+        fitting = fitting[~np.isin(fitting, [one for own in bound for one in own]) & (free[fitting] | (not part.is_own))]
+        for link in pattern.links:
+            if max(link.first, link.second) == place and len(fitting):
+                partners = bound[min(link.first, link.second)]
+                self._spend(pattern, len(partners))
+                fitting = fitting[np.any([self._linked(link, one, fitting) for one in partners], axis=0)]
+        if part.count != "one":
+            is_barred = part.count == "none" and len(fitting) > 0
+            return None if is_barred else self._extended(pattern, candidates, free, [*bound, fitting.tolist()])
+        for one in fitting.tolist():
+            self._spend(pattern, 1)
+            if whole := self._extended(pattern, candidates, free, [*bound, [one]]):
+                return whole
+        return None
+
+    def _linked(self, link: Link, earlier: int, later: Ints) -> Flags:
+        ends = (earlier, later) if link.first < link.second else (later, earlier)
+        holds = np.ones(len(later), bool)
+        for name, wanted in link.contacts.items():
+            holds &= in_contact(self.graph, name, *ends) == wanted
+        for name, limits in link.ranges.items():
+            holds &= limits.holds(related(self.graph, name, *ends))
+        return holds
+
+    def _spend(self, pattern: Pattern, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise PrimitivaError(
+                f"The feature {pattern.kind} fits in too many ways to try them all; "
+                "narrow its parts, or link each to an earlier one"
+            )

@@ -1,0 +1,58 @@
+"""The element that a match becomes."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ...arrays import Floats
+from ...assemblies.groups import bounded
+from ..elements import Element, Stairs, Surface
+from ..graph import Graph
+from ..segments import UP, axes_about
+from ..site import Site
+from .declarations import Pattern
+from .series import Series
+
+_PLUMB = np.cos(np.radians(3))
+
+
+def element_of(site: Site, graph: Graph, pattern: Pattern, members: list[int], series: Series | None) -> Element:
+    segments, first = graph.segments, members[0]
+    common: dict[str, Any] = {
+        "kind": pattern.kind,
+        "confidence": pattern.confidence,
+        "members": sorted(one for one in members if one < len(site.kinds)),
+        "segments": sorted(members),
+    }
+    is_plane, axes = segments.kinds[first] == "planar", segments.axes[first]
+    if pattern.element == "surface" and is_plane and len(members) == 1:
+        bounds = {"center": segments.centers[first], "axes": axes, "size": segments.sizes[first]}
+        return Surface(**common, **bounds, **_outline(site, first, axes[2]), area=float(site.areas[first]))
+    points = site.points[np.concatenate([segments.rows[one] for one in members])]
+    if pattern.element == "stairs" and series:
+        return Stairs(**common, **_flight(points, series), steps=series.count, rise=series.rise, run=series.run)
+    if not (len(members) == 1 and is_plane and abs(axes[1, 2]) < _PLUMB):
+        axes = axes_about(UP, axes[np.abs(axes[:, 2]).argmin()] if abs(axes[0, 2]) > 0.5 else axes[0])
+    return Element(**common, **bounded(points, axes))
+
+
+def _outline(site: Site, plane: int, normal: Floats) -> dict[str, Any]:
+    extent = site.model.primitives[plane].extent
+    loops = [np.array(loop) for loop in extent.loops]
+    outer = max(loops, key=lambda loop: shapely.Polygon(loop).area)
+    inside = shapely.Polygon(outer)
+    holes = [one for one in loops if not shapely.LinearRing(one).is_ccw and shapely.contains_xy(inside, *one[0])]
+    axes = np.array(extent.axes)
+    way = 1 if axes[2] @ site.frame.axes.T @ normal > 0 else -1
+    outline, *holes = (site.frame.level(loop[::way] @ axes[:2] + extent.origin) for loop in (outer, *holes))
+    return {"outline": outline, "holes": holes}
+
+
+def _flight(points: Floats, series: Series) -> dict[str, Floats]:
+    """Bounds that hold every step whole, from the foot of the first riser to the back of the last tread."""
+    axes = axes_about(UP, series.forward)
+    (front, nosing), across = series.first, points @ axes[1]
+    low = np.array([front, across.min(), nosing - series.rise])
+    size = np.array([series.count * series.run, np.ptp(across), series.count * series.rise])
+    return {"center": (low + size / 2) @ axes, "axes": axes, "size": size}
