@@ -1,0 +1,1 @@
+"""Floor plans as plain geometry, in the level frame, for any format to draw."""

@@ -1,0 +1,125 @@
+"""Names, areas and sizes, each where it covers least."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+
+from ....detectors.arrays import Floats
+from ....detectors.structure.elements import Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
+from . import marks
+from .crowding import BLOCKED, Crowd
+from .marks import MEDIUM, SMALL, STAR, Pen, Text, direction, left_of, one_line, readable, rectangles, width_of
+from .symbols import FLAT, shadow, slope_of
+
+_LEADING = 1.25
+_LONGEST = 40  # letters of a label
+_AROUND = np.array([(0, 0), (0, -1), (0, 1), (1, 0), (-1, 0)])
+
+
+def room_name(room: Room, texts: Crowd, mm: float) -> list[Text]:
+    """Near the middle of the room, and smaller where it is cramped. It is never left out."""
+    shape = shadow(room)
+    low, high = np.min(room.heights), np.max(room.heights)
+    height = f"{low:.2f}" if high - low < 0.05 else f"{low:.2f} to {high:.2f}"
+    area = f"{room.area:.2f} m²{STAR * bool(room.open_sides or _assumes(room, 'area', 'outline'))}"
+    lines = [(_label(room), MEDIUM), (area, SMALL), (f"h {height}{STAR * _assumes(room, 'heights')}", SMALL)]
+    middle, rim = shapely.get_coordinates(shapely.maximum_inscribed_circle(shape))
+    steps = np.mgrid[-6:7, -6:7].reshape(2, -1).T / 6
+    places = middle + steps * math.dist(middle, rim)
+    choices = []
+    for shrink in (1, 0.7):
+        boxes = rectangles(places, *_extent(lines, mm * shrink))
+        costs = texts.costs(boxes) + np.linalg.norm(steps, axis=1) + 2 * (1 - shrink)
+        costs += BLOCKED / 2 * ~shapely.contains(shape, boxes)
+        choices.append((costs.min(), shrink, places[costs.argmin()]))
+    _, shrink, place = min(choices, key=lambda choice: choice[0])
+    return _written(marks.NAME, lines, place, 0.0, texts, mm * shrink)
+
+
+def caption(element: Element, texts: Crowd, mm: float) -> list[Text]:
+    """On the element or beside it; nothing if every such place is taken."""
+    pen, words = _caption(element)
+    if not any(words):
+        return []
+    lines = [(line, SMALL) for line in words]
+    width, height = _extent(lines, mm)
+    corners = shapely.get_coordinates(shadow(element))
+    choices = []
+    for rank, angle in enumerate(_angles(element)):
+        axes = np.array([direction(angle), left_of(direction(angle))])
+        reach = (np.ptp(corners @ axes.T, axis=0) + np.array([width, height])) / 2 + mm / 2
+        if isinstance(element, Surface):
+            reach = np.array([width, height]) / 2 + 5.5 * mm  # clear of a roof's arrow
+        places = _middle(element) + _AROUND * reach @ axes
+        boxes = rectangles(places, width, height, angle)
+        costs = texts.costs(boxes) + 0.1 * rank + 0.5 * _AROUND.any(axis=1)
+        if isinstance(element, Opening):
+            costs[[0, 3, 4]] = BLOCKED
+        elif isinstance(element, Surface):
+            costs[~shapely.contains(shadow(element), boxes)] = BLOCKED
+        choices.append((costs.min(), angle, places[costs.argmin()]))
+    cost, angle, place = min(choices, key=lambda choice: choice[0])
+    return _written(pen, lines, place, angle, texts, mm) if cost < BLOCKED else []
+
+
+def _caption(element: Element) -> tuple[Pen, list[str]]:
+    match element:
+        case Item(kind="unknown") if element.label.casefold().startswith("unknown"):
+            return marks.UNKNOWN, []
+        case Item():
+            return marks.FURNITURE, [_label(element)]
+        case Opening():
+            size = f"{element.size[0]:.2f} \u00d7 {element.size[2]:.2f}{STAR * _assumes(element, 'size')}"
+            return marks.WINDOW if element.kind == "window" else marks.DOOR, [size]
+        case Stairs():
+            star = STAR * _assumes(element, "steps", "rise", "run")
+            return marks.STAIRS, [f"Up {element.steps} \u00d7 {element.rise:.3f} / {element.run:.3f}{star}"]
+        case Surface(kind="roof"):
+            return marks.SLOPE, [f"{math.degrees(slope_of(element)):.0f}°" if slope_of(element) > FLAT else "Flat"]
+        case Element(kind="tree"):
+            return marks.TREE, [f"h {element.size[2]:.1f}"]
+        case Storey() | Room() | Wall() | Surface() | Element(kind="column" | "ground"):
+            return marks.NOTE, []
+    return marks.FEATURE, [_label(element)]
+
+
+def _angles(element: Element) -> Iterator[float]:
+    """Along its level axes, the one nearer to the horizontal first."""
+    if isinstance(element, Opening | Stairs):
+        yield readable(element.axes[0])
+    elif isinstance(element, Item):
+        level = element.axes[np.abs(element.axes[:, 2]).argmin()]
+        yield from sorted((readable(level), readable(left_of(level))), key=abs)
+    else:
+        yield 0.0
+
+
+def _middle(element: Element) -> Floats:
+    if isinstance(element, Surface):
+        return shapely.get_coordinates(shapely.maximum_inscribed_circle(shadow(element)))[0]
+    return element.center[:2]
+
+
+def _assumes(element: Element, *names: str) -> bool:
+    return any(name in element.assumed for name in names)
+
+
+def _label(element: Element) -> str:
+    label = one_line(element.label or element.kind)
+    return label if len(label) <= _LONGEST else label[: _LONGEST - 1] + "…"
+
+
+def _extent(lines: Sequence[tuple[str, float]], mm: float) -> tuple[float, float]:
+    return max(width_of(line) * size for line, size in lines) * mm, sum(size for _, size in lines) * _LEADING * mm
+
+
+def _written(
+    pen: Pen, lines: Sequence[tuple[str, float]], middle: Floats, angle: float, texts: Crowd, mm: float
+) -> list[Text]:
+    heights = np.array([size for _, size in lines]) * _LEADING * mm
+    places = middle + np.outer((heights.sum() + heights) / 2 - heights.cumsum(), left_of(direction(angle)))
+    written = [Text(pen, line, place, size * mm, angle) for (line, size), place in zip(lines, places, strict=True)]
+    texts.add([text.shape for text in written], BLOCKED)
+    return written
