@@ -10,7 +10,7 @@ from ..blender import suffixes as blender_suffixes
 from ..detectors.model import Model, arrays_path
 from ..errors import PrimitivaError
 from ..files import replacing
-from ..formats import depth_images, labelled, step, streaming
+from ..formats import depth_images, labelled, scenes, step, streaming
 from ..formats.capture import Capture, check_labels
 from .paths import AnyPath, checked_path, known_suffix, require_blender
 
@@ -97,3 +97,5 @@ def check_writable(
         require_blender(path)
     if suffix in step.SUFFIXES:
         step.require_opencascade()
+    if suffix == ".ifc":
+        scenes.require_ifcopenshell()

@@ -12,6 +12,7 @@ from ..detectors.drawing import drawn
 from ..detectors.structure.result import Scene
 from ..detectors.upright import upright
 from ..errors import PrimitivaError
+from ..formats import scenes
 from ..formats.capture import Capture, thinned_rows
 from ..options import COMMON, DETECT, SCENE, picked, resolve
 from ..progress import Progress, part_of, silent
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from ..detectors.structure.site import Hints, Site
 
 THROUGH_BLENDER: tuple[str, ...] = ()
-WRITES = (".json", *THROUGH_BLENDER)
+WRITES = (".json", *scenes.SUFFIXES, *THROUGH_BLENDER)
 
 _DRAWN = 1_000_000  # points, from a mesh
 
@@ -109,4 +110,9 @@ def _doubts(found: Scene) -> list[str]:
 
 def write(found: Scene, path: Path, _capture: Capture | None, name: str) -> None:
     api.check_writable(path, list(map(Path, found.inputs)), WRITES, THROUGH_BLENDER)
-    found.save(path)
+    if path.suffix.lower() == ".json":
+        found.save(path)
+    elif not found.groups:
+        raise PrimitivaError(f"Cannot write {path}: nothing was found in the scene. {' '.join(found.warnings)}".strip())
+    else:
+        scenes.write_scene(found, path, name)

@@ -17,6 +17,8 @@ from primitiva.detectors.structure.elements import (
     Wall,
 )
 from primitiva.detectors.structure.frame import Frame
+from primitiva.detectors.structure.groups import groups_of
+from primitiva.detectors.structure.result import Scene
 
 SITE = np.array([500000.123, 5400000.456, 300.0])
 FRAME = Frame(SITE, np.eye(3), 1.0, SITE)
@@ -26,7 +28,7 @@ LEAN = 6 / np.tan(np.radians(87))  # of the east wall, over the house's depth
 
 _WEDGE = np.array([(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1), (-1, 1, 1), (1, 1, 1)]) / 2
 _WEDGE_FACES = [(0, 2, 1), (0, 3, 2), (0, 1, 5), (0, 5, 4), (2, 3, 4), (2, 4, 5), (0, 4, 3), (1, 2, 5)]
-MESHES = {(kind, "wedge"): (_WEDGE, np.array(_WEDGE_FACES, np.int32)) for kind in ("chair", "sofa", "table", "bed")}
+MESHES = {kind: {"wedge": (_WEDGE, np.array(_WEDGE_FACES, np.int32))} for kind in ("chair", "sofa", "table", "bed")}
 
 
 def heading(degrees):
@@ -170,3 +172,8 @@ def house():
         count = sum(other.kind == element.kind for other in elements[: number + 1])
         element.label = element.label or f"{element.kind.title()} {count}"
     return elements
+
+
+def as_scene(elements, frame=FRAME, **fields):
+    groups = groups_of(elements, frame)
+    return Scene(primitives=[], labels=np.zeros(0, np.int32), groups=groups, frame=frame, meshes=MESHES, **fields)

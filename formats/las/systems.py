@@ -70,6 +70,15 @@ def from_wkt(text: str) -> System:
     return system
 
 
+def title_of(text: str) -> str | None:
+    """The code of the WKT's horizontal system, such as EPSG:2994, or else its name. None if the text is no WKT."""
+    flat = next((one for one in _clauses(text) if one.keyword.startswith(_HORIZONTAL)), None)
+    if flat is None:
+        return None
+    words = next((one.words[:2] for one in flat.named("AUTHORITY", "ID")), flat.words[:1])
+    return ":".join(word.strip('"') for word in words)
+
+
 def _clauses(text: str) -> list[_Clause]:
     """All of them, the outer ones first."""
     found, unclosed = [], [_Clause("")]

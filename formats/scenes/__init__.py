@@ -1,18 +1,17 @@
-"""A scene as a floor plan, a building model or a mesh, in metres and site coordinates."""
+"""A scene as a floor plan, a building model or a mesh."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...detectors.structure.elements import Element
 from ...detectors.structure.frame import Frame
+from ...detectors.structure.result import Scene
 from ...errors import PrimitivaError
-from ...files import name_of, replacing
+from ...files import replacing
+from ...proxies.scenes.naming import name_of
+from ...proxies.scenes.palette import COLORS, color_name
 from .. import mesh_files
-
-if TYPE_CHECKING:
-    from ...proxies.scenes.meshes import Examples
 
 SUFFIXES = (".svg", ".dxf", ".ifc", *mesh_files.WRITERS)
 
@@ -22,29 +21,17 @@ def require_ifcopenshell() -> None:
         raise PrimitivaError("IFC files need IfcOpenShell: install the 'cad' extra, primitiva[cad]")
 
 
-def write_scene(
-    elements: Sequence[Element],
-    frame: Frame,
-    path: Path,
-    examples: "Examples | None" = None,
-    crs: str | None = None,
-    name: str | None = None,
-) -> None:
-    """In the format that the suffix names. `examples` are the meshes of the items' readings."""
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise PrimitivaError(f"Cannot write {path}: a scene is written as {', '.join(SUFFIXES)}")
-    if not elements:
-        raise PrimitivaError(f"Cannot write {path}: the scene has no elements")
+def write_scene(scene: Scene, path: Path, name: str) -> None:
+    """The path has one of the `SUFFIXES`. `name` is that of an IFC project."""
+    suffix, elements = path.suffix.lower(), scene.elements()
     if suffix == ".ifc":
-        require_ifcopenshell()
         from .ifc.writing import write_ifc
 
-        write_ifc(elements, frame, examples or {}, crs, name or name_of(path), path)
+        write_ifc(elements, scene.frame, scene.meshes, scene.crs, name, path)
     elif suffix in mesh_files.WRITERS:
-        _write_meshes(elements, frame, examples, path)
+        _write_meshes(elements, scene, path)
     else:
-        _write_plans(elements, frame, path)
+        _write_plans(elements, scene.frame, path)
 
 
 def _write_plans(elements: Sequence[Element], frame: Frame, path: Path) -> None:
@@ -57,14 +44,13 @@ def _write_plans(elements: Sequence[Element], frame: Frame, path: Path) -> None:
     write(plans_of(elements, frame), frame.site, path)
 
 
-def _write_meshes(elements: Sequence[Element], frame: Frame, examples: "Examples | None", path: Path) -> None:
+def _write_meshes(elements: Sequence[Element], scene: Scene, path: Path) -> None:
+    """In the input's coordinates, so that they lie on the scan."""
     from ...proxies.scenes.meshes import meshes_of
-    from ...proxies.scenes.palette import color_of
-    from ...proxies.scenes.plans.marks import one_line
 
-    patches = [
-        mesh_files.Patch(one_line(element.label or element.kind), points + frame.site, faces, color_of(element))
-        for element, (points, faces) in meshes_of(elements, examples).items()
-    ]
+    patches = []
+    for element, (points, faces) in meshes_of(elements, scene.meshes).items():
+        color = [channel / 255 for channel in bytes.fromhex(COLORS[color_name(element)])]
+        patches.append(mesh_files.Patch(name_of(element), scene.frame.restored(points), faces, color))
     with replacing(path) as scratch:
-        mesh_files.write(patches, "z", scratch)
+        mesh_files.write(patches, scene.up, scratch)

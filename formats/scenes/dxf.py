@@ -91,8 +91,8 @@ def _add_text(space: Modelspace, text: Text, shift: Floats, layer: str) -> None:
 
 def _add_dimension(space: Modelspace, mark: Dimension, shift: Floats, layer: str) -> None:
     text = "<>" + STAR * mark.text.text.endswith(STAR)  # <> is the length that the program measures
-    style = {"layer": layer}
-    made = space.add_aligned_dim(mark.start + shift, mark.end + shift, mark.offset, _STYLE, text, dxfattribs=style)
+    ends = mark.start + shift, mark.end + shift
+    made = space.add_aligned_dim(*ends, mark.offset, text=text, dimstyle=_STYLE, dxfattribs={"layer": layer})
     made.set_location(mark.text.place + shift)
     made.render()
 

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from manifold3d import CrossSection, Manifold
 
-from ...detectors.arrays import Floats, Ints
-from ...detectors.structure.elements import Column, Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
-from .prisms import Prism, above_top, box, flight, opening_void, pane, slab, space, wall_body
+from ...detectors.structure.elements import Column, Element, Item, Opening, Room, Storey, Wall
+from ...detectors.structure.result import Mesh
+from .prisms import THINNEST, Prism, above_top, opening_void, prism_of
 
-Mesh = tuple[Floats, Ints]
-Examples = Mapping[tuple[str, str], Mesh]  # by class and name, in the unit cube about the origin
+Examples = Mapping[str, Mapping[str, Mesh]]  # by class and name, in the unit cube about the origin
 
 _SEGMENTS = 24
 _TRUNK = 0.08, 0.35  # its shares of the tree's width and height
@@ -33,10 +32,19 @@ def openings_by_wall(elements: Sequence[Element]) -> dict[Element, list[Opening]
 
 def mesh_of(element: Element, openings: Sequence[Opening] = (), examples: Examples | None = None) -> Mesh:
     """`openings` are cut from a wall. An item is its reading's mesh if that is among the `examples`, or else a box."""
-    if example := (examples or {}).get(example_of(element) or ("", "")):
+    if example := example_mesh(element, examples or {}):
         return example[0] * element.size @ element.axes + element.center, example[1]
     mesh = _solid(element, openings).to_mesh64()
     return np.array(mesh.vert_properties[:, :3], np.float64), np.array(mesh.tri_verts, np.int32)
+
+
+def volume_of(room: Room) -> float:
+    return float(_under_ceiling(room).volume())
+
+
+def example_mesh(element: Element, examples: Examples) -> Mesh | None:
+    key = example_of(element)
+    return examples.get(key[0], {}).get(key[1]) if key else None
 
 
 def example_of(element: Element) -> tuple[str, str] | None:
@@ -47,23 +55,22 @@ def example_of(element: Element) -> tuple[str, str] | None:
     return reading.kind, reading.example
 
 
+def is_tree(element: Element) -> bool:
+    """An item of a library's class of that name has a mesh of its own."""
+    return element.kind == "tree" and not isinstance(element, Item)
+
+
 def _solid(element: Element, openings: Sequence[Opening]) -> Manifold:
     match element:
         case Wall():
-            return _cut(wall_body(element), [above_top(element), *map(opening_void, openings)])
+            return _cut(prism_of(element), [above_top(element), *map(opening_void, openings)])
         case Room():
             return _under_ceiling(element)
-        case Opening():
-            return _extruded(pane(element))
-        case Surface():
-            return _extruded(slab(element))
-        case Stairs():
-            return _extruded(flight(element))
         case Column(round=True):
             return _stretched(Manifold.cylinder(1, 0.5, quality=_SEGMENTS, center=True), element)
-        case Element(kind="tree") if not isinstance(element, Item):
+        case _ if is_tree(element):
             return _stretched(_tree(), element)
-    return _extruded(box(element))
+    return _extruded(prism_of(element))
 
 
 def _extruded(prism: Prism) -> Manifold:
@@ -79,14 +86,12 @@ def _cut(body: Prism, voids: Sequence[Prism | None]) -> Manifold:
 
 
 def _under_ceiling(room: Room) -> Manifold:
-    """Each corner is lifted to its own height."""
-    corners = room.outline + np.outer(room.heights, room.axes[2])
-
-    def lowered(points: Floats) -> Floats:
-        nearest = np.linalg.norm(points[:, None, :2] - corners[:, :2], axis=2).argmin(axis=1)
-        return np.column_stack([points[:, :2], np.minimum(points[:, 2], corners[nearest, 2])])
-
-    return _extruded(space(room)).warp_batch(lowered)
+    """A ceiling that slopes is stretched over the corners' heights, as a tent is."""
+    prism = _extruded(prism_of(room))
+    if np.ptp(room.heights) < THINNEST:
+        return prism
+    corners = np.vstack([room.outline, room.outline + np.outer(room.heights, room.axes[2])])
+    return (prism ^ Manifold.hull_points(corners)).simplify(THINNEST / 10)
 
 
 def _tree() -> Manifold:

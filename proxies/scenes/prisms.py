@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...detectors.arrays import Floats
-from ...detectors.structure.elements import Bounded, Opening, Room, Stairs, Surface, Wall
+from ...detectors.structure.elements import Element, Opening, Room, Stairs, Surface, Wall
 
 # In metres. A scan shows one face of these, so their thickness is assumed.
 SLAB, LINING, PANE = 0.1, 0.02, 0.04
-_THINNEST = 0.001
+THINNEST = 0.001
 _OVERSHOOT = 0.01  # of a void, past the faces that it opens
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
@@ -21,14 +21,20 @@ class Prism(NamedTuple):
     depth: float
 
 
-def box(thing: Bounded, size: Floats | None = None) -> Prism:
-    size = np.maximum(thing.size if size is None else size, _THINNEST)
-    return Prism(thing.center - thing.axes[2] * size[2] / 2, thing.axes, [_SQUARE * size[:2]], float(size[2]))
-
-
-def pane(opening: Opening) -> Prism:
-    """The leaf of a door or the glass of a window."""
-    return box(opening, np.minimum(opening.size, (np.inf, PANE, np.inf)))
+def prism_of(element: Element) -> Prism:
+    """Walls and rooms reach up to their highest point, an opening is its leaf or glass, and the rest are boxes."""
+    match element:
+        case Wall():
+            return _over([element.footprint], element.start, element.axes, element.top[:, 1].max())
+        case Room():
+            return _over([element.outline, *element.holes], element.outline[0], element.axes, element.heights.max())
+        case Surface():
+            return _slab(element)
+        case Stairs():
+            return _flight(element)
+        case Opening():
+            return _box(element, np.minimum(element.size, (np.inf, PANE, np.inf)))
+    return _box(element, element.size)
 
 
 def opening_void(opening: Opening) -> Prism:
@@ -37,19 +43,14 @@ def opening_void(opening: Opening) -> Prism:
     if isinstance(wall := opening.parent, Wall):
         size[1] = 2 * np.abs((wall.footprint - opening.center) @ opening.axes[1]).max()
     size[1] += 2 * _OVERSHOOT
-    void = box(opening, size)
-    below = _OVERSHOOT if opening.sill < _THINNEST else 0.0  # rounding would leave a film across the threshold
+    void = _box(opening, size)
+    below = _OVERSHOOT if opening.sill < THINNEST else 0.0  # rounding would leave a film across the threshold
     return void._replace(origin=void.origin - below * void.axes[2], depth=void.depth + below)
-
-
-def wall_body(wall: Wall) -> Prism:
-    """Up to its highest point."""
-    return _over([wall.footprint], wall.start, wall.axes, wall.top[:, 1].max())
 
 
 def above_top(wall: Wall) -> Prism | None:
     """What a gable or a sloping wall lacks of its body."""
-    if np.ptp(wall.top[:, 1]) < _THINNEST:
+    if np.ptp(wall.top[:, 1]) < THINNEST:
         return None
     local = (wall.footprint - wall.start) @ wall.axes.T
     first = min(local[:, 0].min(), wall.top[0, 0]) - _OVERSHOOT
@@ -59,12 +60,13 @@ def above_top(wall: Wall) -> Prism | None:
     return _side_view(loop, wall.start, wall.axes, 2 * (np.abs(local[:, 1]).max() + _OVERSHOOT))
 
 
-def space(room: Room) -> Prism:
-    """Up to its highest point."""
-    return _over([room.outline, *room.holes], room.outline[0], room.axes, room.heights.max())
+def risers(stairs: Stairs) -> Floats:
+    """Where each lies along the flight, from its centre; and last, where the top tread ends."""
+    places = np.arange(stairs.steps) * stairs.run - stairs.size[0] / 2
+    return np.append(places, max(stairs.size[0] / 2, places[-1] + LINING))
 
 
-def slab(surface: Surface) -> Prism:
+def _slab(surface: Surface) -> Prism:
     """Behind the face that was seen: over a ceiling, against a facade's normal, and under all else."""
     depth = LINING if surface.kind == "ceiling" else SLAB
     prism = _over([surface.outline, *surface.holes], surface.outline[0], surface.axes, depth)
@@ -73,21 +75,20 @@ def slab(surface: Surface) -> Prism:
     return prism if along_normal else prism._replace(origin=prism.origin - depth * surface.axes[2])
 
 
-def risers(stairs: Stairs) -> Floats:
-    """Where each lies along the flight, from its centre; and last, where the top tread ends."""
-    places = np.arange(stairs.steps) * stairs.run - stairs.size[0] / 2
-    return np.append(places, max(stairs.size[0] / 2, places[-1] + LINING))
-
-
-def flight(stairs: Stairs) -> Prism:
+def _flight(stairs: Stairs) -> Prism:
     heights = stairs.size[2] / 2 - np.arange(stairs.steps, -1, -1) * stairs.rise
     loop = np.column_stack([np.repeat(risers(stairs), 2), np.roll(np.repeat(heights, 2), -1)])
-    return _side_view(loop[::-1], stairs.center, stairs.axes, max(stairs.size[1], _THINNEST))
+    return _side_view(loop[::-1], stairs.center, stairs.axes, max(stairs.size[1], THINNEST))
+
+
+def _box(element: Element, size: Floats) -> Prism:
+    size = np.maximum(size, THINNEST)
+    return Prism(element.center - element.axes[2] * size[2] / 2, element.axes, [_SQUARE * size[:2]], float(size[2]))
 
 
 def _over(loops: list[Floats], origin: Floats, axes: Floats, depth: float) -> Prism:
     flat = [_wound((loop - origin) @ axes[:2].T, anticlockwise=not k) for k, loop in enumerate(loops)]
-    return Prism(origin, axes, flat, max(float(depth), _THINNEST))
+    return Prism(origin, axes, flat, max(float(depth), THINNEST))
 
 
 def _wound(loop: Floats, *, anticlockwise: bool) -> Floats:

@@ -7,13 +7,14 @@ import shapely
 
 from ....detectors.structure.elements import Element, Opening, Room, Stairs, Storey
 from ....detectors.structure.frame import Frame
+from ..naming import name_of
 from ..storeys import by_storey
 from . import marks
 from .crowding import BLOCKED, Crowd
 from .dimensions import dimensions_of
 from .lettering import caption, room_name
 from .margins import margin
-from .marks import PENS, Figure, Mark, Plan, one_line
+from .marks import PENS, Figure, Mark, Plan
 from .symbols import figures_of, shadow
 
 _PAPER = 0.5  # m; the most that a plan may measure
@@ -27,7 +28,7 @@ def plans_of(elements: Sequence[Element], frame: Frame) -> list[Plan]:
     scale = next((scale for scale in _SCALES[1:] if extent <= _PAPER * scale), _SCALES[-1])
     contents = by_storey(elements)
     outdoors = contents.pop(None, [])
-    plans = []
+    plans: list[Plan] = []
     for storey, own in contents.items() or [(None, [])]:
         drawn = _drawn(own if plans else [*own, *outdoors], scale / 1000)
         title = _title(storey, frame)
@@ -38,7 +39,7 @@ def plans_of(elements: Sequence[Element], frame: Frame) -> list[Plan]:
 def _title(storey: Storey | None, frame: Frame) -> str:
     if storey is None:
         return "Site plan"
-    return f"{one_line(storey.label or 'Storey')}, floor at {round(storey.elevation + frame.site[2], 2) + 0:+.2f}"
+    return f"{name_of(storey)}, level {round(storey.elevation + frame.site[2], 2) + 0:+.2f}"
 
 
 def _drawn(elements: Sequence[Element], mm: float) -> list[Mark]:

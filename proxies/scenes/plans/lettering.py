@@ -8,10 +8,11 @@ import shapely
 
 from ....detectors.arrays import Floats
 from ....detectors.structure.elements import Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
+from ..naming import name_of
 from . import marks
 from .crowding import BLOCKED, Crowd
-from .marks import MEDIUM, SMALL, STAR, Pen, Text, direction, left_of, one_line, readable, rectangles, width_of
-from .symbols import FLAT, shadow, slope_of
+from .marks import MEDIUM, SMALL, STAR, Pen, Text, direction, left_of, readable, rectangles, width_of
+from .symbols import FLAT, heart_of, shadow, slope_of
 
 _LEADING = 1.25
 _LONGEST = 40  # letters of a label
@@ -25,9 +26,9 @@ def room_name(room: Room, texts: Crowd, mm: float) -> list[Text]:
     height = f"{low:.2f}" if high - low < 0.05 else f"{low:.2f} to {high:.2f}"
     area = f"{room.area:.2f} m²{STAR * bool(room.open_sides or _assumes(room, 'area', 'outline'))}"
     lines = [(_label(room), MEDIUM), (area, SMALL), (f"h {height}{STAR * _assumes(room, 'heights')}", SMALL)]
-    middle, rim = shapely.get_coordinates(shapely.maximum_inscribed_circle(shape))
+    middle, radius = heart_of(shape)
     steps = np.mgrid[-6:7, -6:7].reshape(2, -1).T / 6
-    places = middle + steps * math.dist(middle, rim)
+    places = middle + steps * radius
     choices = []
     for shrink in (1, 0.7):
         boxes = rectangles(places, *_extent(lines, mm * shrink))
@@ -98,7 +99,7 @@ def _angles(element: Element) -> Iterator[float]:
 
 def _middle(element: Element) -> Floats:
     if isinstance(element, Surface):
-        return shapely.get_coordinates(shapely.maximum_inscribed_circle(shadow(element)))[0]
+        return heart_of(shadow(element))[0]
     return element.center[:2]
 
 
@@ -107,7 +108,7 @@ def _assumes(element: Element, *names: str) -> bool:
 
 
 def _label(element: Element) -> str:
-    label = one_line(element.label or element.kind)
+    label = name_of(element)
     return label if len(label) <= _LONGEST else label[: _LONGEST - 1] + "…"
 
 

@@ -130,11 +130,6 @@ def bounds_of(marks: list[Mark]) -> Floats:
     return shapely.total_bounds([mark.shape for mark in (*marks, *texts)]).reshape(2, 2)
 
 
-def one_line(text: str) -> str:
-    """Without line breaks, control characters and halves of surrogate pairs."""
-    return " ".join("".join(" " if unicodedata.category(one) in ("Cc", "Cs") else one for one in text).split())
-
-
 def width_of(text: str) -> float:
     """An estimate, in font sizes: the reader's program picks the font."""
     return sum(_WIDE_LETTER if unicodedata.east_asian_width(one) in "WF" else _LETTER for one in text)

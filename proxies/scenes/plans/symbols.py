@@ -44,6 +44,14 @@ def arrow(tail: Floats, tip: Floats, mm: float) -> shapely.Geometry:
     return shapely.MultiLineString([[tail, tip], [tip + back + left_of(back) / 3, tip, tip + back - left_of(back) / 3]])
 
 
+def heart_of(area: shapely.Geometry) -> tuple[Floats, float]:
+    """A point deep inside, which is the centroid if that will do, and about how deep."""
+    deepest, rim = shapely.get_coordinates(shapely.maximum_inscribed_circle(area))
+    radius, centroid = math.dist(deepest, rim), area.centroid
+    will_do = area.contains(centroid) and area.boundary.distance(centroid) > 0.8 * radius
+    return shapely.get_coordinates(centroid)[0] if will_do else deepest, radius
+
+
 def slope_of(surface: Surface) -> float:
     return math.acos(min(abs(surface.axes[2, 2]), 1))
 
@@ -114,9 +122,9 @@ def _stairs(stairs: Stairs, mm: float) -> Iterator[Figure]:
 def _roof(roof: Surface, mm: float) -> Iterator[Figure]:
     yield Figure(marks.ROOF, shape := shadow(roof))
     if slope_of(roof) > FLAT and not shape.is_empty:
-        middle, rim = shapely.get_coordinates(shapely.maximum_inscribed_circle(shape))
+        middle, radius = heart_of(shape)
         down = roof.axes[2, :2] * np.sign(roof.axes[2, 2]) / math.sin(slope_of(roof))
-        if (reach := min(0.8 * math.dist(middle, rim), 5 * mm)) > 1.5 * mm:
+        if (reach := min(0.8 * radius, 5 * mm)) > 1.5 * mm:
             yield Figure(marks.SLOPE, arrow(middle - reach * down, middle + reach * down, mm))
 
 

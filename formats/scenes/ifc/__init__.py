@@ -1,0 +1,1 @@
+"""IFC4 files of scenes, through IfcOpenShell."""
