@@ -34,7 +34,8 @@ def work_on(plan: Plan, item: Item, scratch: str) -> None:
         # Ahead of the work, so that a change during it is seen by the next run.
         inputs = fingerprints(plan.source, [path, *side_files(path), *filter(os.path.isfile, named)])
         for command in item.outputs:
-            record, start = Record(plan.key(item, command), inputs), time.perf_counter()
+            examples = fingerprints(plan.source, [*plan.examples(command).values()])
+            record, start = Record(plan.key(item, command), inputs | examples), time.perf_counter()
             try:
                 _fill(record, plan, item, command)
             except PrimitivaError as error:

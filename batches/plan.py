@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..commands.library import library_files
 from ..errors import PrimitivaError
 from ..formats.presets import Preset, preset_of
 
@@ -43,7 +45,15 @@ class Plan:
 
     def key(self, item: Item, command: str) -> str:
         """Differs if anything but the files' contents would change the result."""
-        return digest([self.version, self.common, self.commands[command], item.outputs[command]])
+        examples = ["/".join(key) for key in self.examples(command)]
+        return digest([self.version, self.common, self.commands[command], item.outputs[command], examples])
+
+    def examples(self, command: str) -> dict[tuple[str, str], Path]:
+        """The meshes of its library. What is wrong with a broken one is for the command to say."""
+        with suppress(PrimitivaError):
+            if folder := self.commands[command].get("library"):
+                return library_files(Path(self.folder, folder))
+        return {}
 
     def check_place(self, path: Path) -> None:
         """Refuse a file that would land among the inputs, also by way of a link."""

@@ -19,5 +19,6 @@ def library_of(folder: str | None, warn: Warn) -> Library:
         return read_library(Path(folder), api.read, _SUFFIXES, warn)
 
 
-def library_files(folder: str | None) -> list[Path]:
-    return [] if folder is None else [path.absolute() for path in example_files(Path(folder), _SUFFIXES).values()]
+def library_files(folder: Path) -> dict[tuple[str, str], Path]:
+    """By class and example."""
+    return example_files(folder.absolute(), _SUFFIXES)

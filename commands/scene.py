@@ -41,6 +41,7 @@ def scene(
     settings, progress = resolve(SCENE + COMMON, options), progress or silent
     notes: list[str] = []
     library = library_of(settings["library"], notes.append)
+    examples = library_files(Path(settings["library"])).values() if settings["library"] else ()
     capture = api.checked_capture(source, faces, None, settings)
     from ..detectors.reporter import reporting
     from ..detectors.structure.pipeline import understand
@@ -52,7 +53,7 @@ def scene(
         found,
         options=api.recorded(settings | capture.reading),
         warnings=capture.warnings + notes + found.warnings + _doubts(found),
-        inputs=[str(path) for path in (capture.path, *library_files(settings["library"])) if path],
+        inputs=[str(path) for path in (capture.path, *examples) if path],
     )
 
 

@@ -22,6 +22,7 @@ from primitiva import PrimitivaError, cli
 from primitiva.batches import cluster, finding, naming, records, rehearsals
 from primitiva.batches.item import work_on
 from primitiva.batches.judging import MEASURES, PICTURE_SIZE
+from primitiva.batches.plan import Item, Plan
 from primitiva.batches.sides import side_files
 from primitiva.detectors.compiled import cache_folder
 from primitiva.dispatch import COMMANDS
@@ -302,3 +303,13 @@ def test_every_command_has_a_measure_and_a_rehearsal():
 
 def test_warmup_fills_the_cache_that_commands_use():
     assert primitiva.warmup(["rig"], threads=1) == cache_folder()
+
+
+def test_a_new_example_in_a_library_changes_the_work():
+    plan = Plan("in", "out", str(Path.cwd()), {}, {"scene": {"library": "library"}}, 1, "1")
+    item, keys = Item("room.ply", {"scene": ["room.json"]}), set()
+    for name in ("chair/a.obj", "chair/b.obj", "chair/readme.txt"):
+        write(f"library/{name}", TRIANGLE)
+        keys.add(plan.key(item, "scene"))
+    assert len(keys) == 2
+    assert [path.name for path in plan.examples("scene").values()] == ["a.obj", "b.obj"]
