@@ -7,6 +7,8 @@ from .elements import Element, Item
 from .furniture import Library
 from .groups import groups_of
 from .hierarchy import arranged
+from .objects.search import find_objects
+from .objects.training import train
 from .result import Scene
 from .site import Site
 
@@ -16,7 +18,7 @@ def understand(site: Site, library: Library, declarations: Any, progress: Progre
     structure: list[Element] = []
     progress(0.2, "Finding rooms")
     progress(0.4, "Recognising objects")
-    items: list[Item] = []
+    items = find_objects(site, structure, [train(name, examples) for name, examples in library.items()])
     groups = groups_of(arranged([*structure, *items]), site.frame)
     detected: dict[str, Any] = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
     return Scene(**detected, frame=site.frame, graph={}, meshes=_meshes_read(items, library))

@@ -1,0 +1,83 @@
+"""What is left of a scan without its structure, in heaps that can be searched one at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ...arrays import Flags, Floats, Ints
+from ...grouping import members_by_label
+from ..clusters import clusters_of
+from ..elements import Element, Room, Storey
+from ..site import Site
+from .anchors import Anchors, anchors_of
+from .shells import CELL, Shell, links_of, sampled, shell_of
+
+_GAP = 7  # in cells: no object has parts that are seen farther apart
+_LONGEST = 300  # in cells: a longer heap is halved, which bounds its grid
+_FEWEST = 20  # samples
+_SKIN = 0.025  # metres: what is so near to the structure is its noise
+_MOST_ANCHORS = 250
+_SHEETS = ("floor", "ceiling", "wall", "ground", "facade")
+
+
+@dataclass(frozen=True)
+class Heap:
+    shell: Shell
+    links: csr_array
+    anchors: Anchors
+    parts: Ints  # the flat part of each sample, or -1
+    rows: Ints  # of the site's points
+    places: Ints  # the sample of each of those
+
+
+def heaps_of(site: Site, structure: Sequence[Element]) -> Iterator[Heap]:
+    cell = max(CELL, 1.25 * site.spacing)
+    rows = np.flatnonzero(~_is_structure(site, structure)).astype(np.int32)
+    if not len(rows):
+        return
+    samples, places = sampled(site.points[rows], cell)
+    links = links_of(samples, cell)
+    labels = np.full(len(samples), -1, np.int32)
+    is_kept = np.diff(links.indptr) >= 2
+    labels[is_kept] = clusters_of(samples[is_kept], _GAP * cell)
+    pieces = [piece for own in members_by_label(labels, labels.max() + 1) for piece in _halved(samples, own, cell)]
+    numbers = np.zeros_like(labels)
+    labels.fill(-1)
+    for index, own in enumerate(pieces):
+        labels[own], numbers[own] = index, np.arange(len(own))
+    for own, points in zip(pieces, members_by_label(labels[places], len(pieces)), strict=True):
+        own_links = links[own][:, own]
+        shell = shell_of(samples[own], own_links, cell)
+        yield Heap(
+            shell, own_links, *anchors_of(shell, own_links, _MOST_ANCHORS), rows[points], numbers[places[points]]
+        )
+
+
+def _is_structure(site: Site, structure: Sequence[Element]) -> Flags:
+    solid = [element for element in structure if not isinstance(element, Room | Storey)]
+    is_taken = np.isin(site.labels, [member for element in solid for member in element.members])
+    rows = np.flatnonzero(~is_taken)
+    points = site.points[rows]
+    for sheet in solid:
+        if sheet.kind in _SHEETS and sheet.size.min() < 1:
+            thin, half = sheet.size.argmin(), sheet.size / 2 + max(_SKIN, 2 * site.noise)
+            near = np.flatnonzero(np.abs(points @ sheet.axes[thin] - sheet.center @ sheet.axes[thin]) < half[thin])
+            is_taken[rows[near]] |= (np.abs((points[near] - sheet.center) @ sheet.axes.T) < half).all(axis=1)
+    return is_taken
+
+
+def _halved(samples: Floats, own: Ints, cell: float) -> Iterator[Ints]:
+    """Cuts a heap where it is thinnest, until its pieces are short enough."""
+    if len(own) < _FEWEST:
+        return
+    spans = np.ptp(samples[own], axis=0)
+    if spans.max() <= _LONGEST * cell:
+        yield own
+        return
+    places = samples[own, spans.argmax()]
+    counts, edges = np.histogram(places, 32, places.min() + spans.max() * np.array([0.3, 0.7]))
+    is_before = places < edges[counts.argmin() :][:2].mean()
+    yield from _halved(samples, own[is_before], cell)
+    yield from _halved(samples, own[~is_before], cell)

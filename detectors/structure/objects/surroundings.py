@@ -1,0 +1,69 @@
+"""What the structure says about where objects can be: the floors that they rest on, and the walls that stop them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...arrays import Floats, Ints
+from ..elements import Element
+from ..site import Site
+from .anchors import LEVEL, Anchors
+
+_FLOORS, _WALLS = ("floor", "ground"), ("wall", "facade")
+_STEP = 0.15  # metres that a floor may be above the middle of something that lies on it
+_ASIDE = 2.0  # a metre beside a floor counts as so many above it
+_SHELF = 0.1  # square metres: the least that carries an object
+_PROBES = np.array([[x, y, 0.0] for x in (-0.3, 0, 0.3) for y in (-0.3, 0, 0.3)])  # within the unit footprint
+_BARE = 0.05  # metres from a probe to a point of the floor
+
+
+class Surroundings:
+    def __init__(self, site: Site, structure: Sequence[Element]) -> None:
+        self._floors = [element for element in structure if element.kind in _FLOORS]
+        self._walls = [element for element in structure if element.kind in _WALLS]
+        seen = [site.points_of(member) for floor in self._floors for member in floor.members]
+        self._seen = KDTree(np.vstack([np.empty((0, 3)), *seen])[::2], balanced_tree=False, compact_nodes=False)
+        self._bare = max(_BARE, 2 * site.spacing)
+
+    def floor_under(self, points: Floats) -> Floats:
+        """The height of the nearest floor below each point, or NaN."""
+        heights, least = np.full(len(points), np.nan), np.full(len(points), np.inf)
+        for floor in self._floors:
+            offsets = (points - floor.center) @ floor.axes.T
+            aside = np.linalg.norm((np.abs(offsets) - floor.size / 2)[:, :2].clip(0), axis=1)
+            distances = np.where(offsets[:, 2] > -_STEP, offsets[:, 2] + _ASIDE * aside, np.inf)
+            heights = np.where(distances < least, points[:, 2] - offsets[:, 2] / floor.axes[2, 2], heights)
+            least = np.minimum(least, distances)
+        return heights
+
+    def grounds(self, anchors: Anchors) -> tuple[Ints, Floats]:
+        """Anchors, and what each may rest on: the floor, and also the highest level anchor under it."""
+        offsets = np.einsum("ijk,jlk->ijl", anchors.centers[:, None] - anchors.centers, anchors.axes[:, :2])
+        heights = anchors.centers[:, 2]
+        carries = (np.abs(offsets) < anchors.sizes / 2).all(axis=2) & (
+            heights < (heights - anchors.rises)[:, None] + 0.05
+        )
+        carries &= (np.abs(anchors.axes[:, 2, 2]) > LEVEL) & (anchors.sizes.prod(axis=1) > _SHELF)
+        carries &= heights < (heights + anchors.rises)[:, None] - _STEP
+        shelves = np.where(carries, heights, -np.inf).max(axis=1, initial=-np.inf)
+        raised = np.flatnonzero(shelves > -np.inf)
+        resting = np.append(np.arange(len(heights)), raised).astype(np.int32)
+        return resting, np.append(self.floor_under(anchors.centers), shelves[raised])
+
+    def through_walls(self, centers: Floats, sides: Floats) -> Floats:
+        """How many metres each box reaches into a wall. `sides` has its three edges as rows."""
+        depths = np.zeros(len(centers))
+        for wall in self._walls:
+            offsets, halves = np.abs((centers - wall.center) @ wall.axes.T), np.abs(sides @ wall.axes.T).sum(axis=1) / 2
+            depths = np.maximum(depths, (halves + wall.size / 2 - offsets).min(axis=1))
+        return depths
+
+    def bare_floor(self, centers: Floats, sides: Floats, grounds: Floats) -> Floats:
+        """The share of the floor under each box that the scan shows."""
+        level = np.take_along_axis(
+            sides, np.argsort(np.abs(sides[:, :, 2]) / np.linalg.norm(sides, axis=2))[..., None], 1
+        )
+        probes = centers[:, None] + _PROBES @ level
+        probes[..., 2] = np.nan_to_num(grounds, nan=1e6)[:, None]
+        return np.isfinite(self._seen.query(probes, distance_upper_bound=self._bare)[0]).mean(axis=1)
