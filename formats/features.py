@@ -183,7 +183,9 @@ def _ranges(table: dict[str, Any], keys: Sequence[str], place: str) -> dict[str,
 
 def _range(ends: Any, place: str) -> Range:
     if isinstance(ends, list) and len(ends) == 2 and all(end is None or _is_number(end) for end in ends):
-        low, high = (open_end if end is None else float(end) for end, open_end in zip(ends, (-math.inf, math.inf), strict=True))
+        low, high = (
+            open_end if end is None else float(end) for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
+        )
         if low <= high:
             return Range(low, high)
     raise PrimitivaError(f"{place} must be [least, most], with null for no limit, not {ends!r:.60}")

@@ -115,9 +115,7 @@ def preset_of(path: Path, data: Any) -> Preset:
 def _table(table: Any, command: str) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise PrimitivaError(f"{command} must be a table of options")
-    require_known(
-        table, [*(option.name for option in (*BY_COMMAND[command], MAX_ERROR)), "outputs"], f"in [{command}]"
-    )
+    require_known(table, [*(option.name for option in (*BY_COMMAND[command], MAX_ERROR)), "outputs"], f"in [{command}]")
     return _values(table, BY_COMMAND[command])
 
 

@@ -10,6 +10,7 @@ from .hierarchy import arranged
 from .objects.search import find_objects
 from .objects.training import train
 from .result import Scene
+from .rooms.finding import find_rooms
 from .site import Site
 
 
@@ -17,6 +18,7 @@ def understand(site: Site, library: Library, declarations: Any, progress: Progre
     progress(0.0, "Building the structure graph")
     structure: list[Element] = []
     progress(0.2, "Finding rooms")
+    structure = find_rooms(site, structure)
     progress(0.4, "Recognising objects")
     items = find_objects(site, structure, [train(name, examples) for name, examples in library.items()])
     groups = groups_of(arranged([*structure, *items]), site.frame)

@@ -129,7 +129,10 @@ def _lowest_bases(plan: _Plan, graph: Graph, broad: Flags, gentle: Flags) -> Fla
     bases = gentle & (plan.share(lies, len(gentle)) >= 0.7)
 
     segments, pairs = graph.segments, graph.adjacency
-    if not bases.any() and (lowest := gentle & (segments.bottoms <= segments.bottoms[broad].min(initial=np.inf) + _STEP)).any():
+    if (
+        not bases.any()
+        and (lowest := gentle & (segments.bottoms <= segments.bottoms[broad].min(initial=np.inf) + _STEP)).any()
+    ):
         bases = lowest
     offsets = np.einsum("ijk,ijk->ij", graph.contacts[:, None] - segments.centers[pairs], segments.axes[pairs, 2])
     meet = (np.abs(offsets) <= _STEP / 2 + graph.reach * _GRADE / 2) | (segments.kinds[pairs] == "curved")

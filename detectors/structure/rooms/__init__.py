@@ -1,0 +1,1 @@
+"""The storeys, rooms, walls, doors and windows of a site."""

@@ -1,0 +1,111 @@
+"""The floor and the ceilings of each storey, from the planes that do not stand upright."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Floats
+from ..site import Site
+from .plan import PIXEL, pixels, thinned
+
+HEADROOM = 1.9
+_LEVEL, _SLOPED = np.cos(np.radians([8, 70]))
+_SAME_HEIGHT, _THICKEST_SLAB, _NARROWEST = 0.1, 0.7, 0.55
+_LEAST_AREA, _LEAST_SHARE = 0.4, 0.15  # of a floor: in square metres, and of the largest level
+
+
+@dataclass(eq=False)
+class Sheet:
+    """A plane that may be a floor or a ceiling."""
+
+    index: int
+    normal: Floats  # upwards
+    center: Floats
+    spots: Floats  # one of its points for each pixel
+
+    @cached_property
+    def pixels(self) -> Floats:
+        return pixels(self.spots)
+
+    @property
+    def is_level(self) -> bool:
+        return bool(self.normal[2] > _LEVEL)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is more than a strip, such as the underside of a lintel."""
+        return len(self.spots) > 9 and bool(np.linalg.eigvalsh(np.cov(self.spots[:, :2].T))[0] > _NARROWEST**2 / 12)
+
+    def height_at(self, places: Floats) -> Floats:
+        return self.center[2] - (places[..., :2] - self.center[:2]) @ self.normal[:2] / self.normal[2]
+
+    def share_with(self, others: list["Sheet"], low: float, high: float) -> float:
+        """How much of it has one of the others between these heights above it."""
+        shared = np.zeros(len(self.spots), bool)
+        for other in others:
+            rises = other.height_at(self.spots) - self.spots[:, 2]
+            if (near := (rises > low) & (rises < high)).any():
+                shared |= near & np.isin(self.pixels, other.pixels)
+        return float(shared.mean())
+
+
+@dataclass(eq=False)
+class Level:
+    elevation: float
+    limit: float  # the height at which the next begins
+    floors: list[Sheet]
+    ceilings: list[Sheet]
+
+    def holds(self, heights: Floats) -> Floats:
+        return (heights > self.elevation - _SAME_HEIGHT) & (heights < self.limit - _SAME_HEIGHT)
+
+
+def find_levels(site: Site) -> list[Level]:
+    """From the lowest up. Some may prove to have no room, such as the top of a flat roof."""
+    sheets = [
+        Sheet(index, normal * np.sign(normal[2]), site.centers[index], thinned(site.points_of(index)))
+        for index, normal in enumerate(site.normals)
+        if site.kinds[index] == "plane" and abs(normal[2]) > _SLOPED and site.areas[index] > _LEAST_AREA / 2
+    ]
+    sheets = [sheet for sheet in sheets if len(sheet.spots)]
+    floors: list[tuple[float, list[Sheet]]] = []
+    for height, layer in _layers(sheets):
+        covered = [sheet.share_with(sheets, _SAME_HEIGHT / 2, _THICKEST_SLAB) for sheet in layer]
+        is_underside = np.average(covered, weights=[len(sheet.spots) for sheet in layer]) > 0.6
+        if not is_underside and (not floors or height > floors[-1][0] + HEADROOM) and _bears_walls(site, height):
+            floors.append((height, layer))
+    limits = [height for height, _ in floors[1:]] + [np.inf]
+    return [
+        Level(height, limit, layer, _ceilings(sheets, height, limit))
+        for (height, layer), limit in zip(floors, limits, strict=False)
+    ]
+
+
+def _layers(sheets: list[Sheet]) -> list[tuple[float, list[Sheet]]]:
+    """The heights that have much level surface, from the lowest up, each with its sheets."""
+    layers: dict[float, list[Sheet]] = {}
+    for sheet in sorted((sheet for sheet in sheets if sheet.is_level), key=lambda sheet: -len(sheet.spots)):
+        height = float(np.median(sheet.spots[:, 2]))
+        layers.setdefault(next((at for at in layers if abs(at - height) < _SAME_HEIGHT), height), []).append(sheet)
+    areas = {height: sum(len(sheet.spots) for sheet in layer) * PIXEL**2 for height, layer in layers.items()}
+    least = max(_LEAST_AREA, _LEAST_SHARE * max(areas.values(), default=0))
+    return [(height, layers[height]) for height in sorted(layers) if areas[height] >= least]
+
+
+def _bears_walls(site: Site, height: float) -> bool:
+    """Whether upright planes stand over it at the height of a table, as they do not over a ceiling."""
+    upright = np.append(np.abs(site.normals[:, 2]) < _SLOPED, False)
+    over = np.abs(site.points[:, 2] - height - 0.8) < 0.2
+    return bool(upright[site.labels[over]].sum() > 20)
+
+
+def _ceilings(sheets: list[Sheet], elevation: float, limit: float) -> list[Sheet]:
+    """The high sheets, but for the tops of slabs and of wardrobes, which a mesh shows too."""
+    high = [
+        sheet
+        for sheet in sheets
+        if sheet.spots[:, 2].max() > elevation + HEADROOM and sheet.center[2] < limit - _SAME_HEIGHT and sheet.is_wide
+    ]
+    inner = [sheet for sheet in high if sheet.share_with(high, -_THICKEST_SLAB, -_SAME_HEIGHT / 2) < 0.6]
+    return [sheet for sheet in inner if sheet.share_with(inner, _SAME_HEIGHT / 2, np.inf) < 0.6]
