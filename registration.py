@@ -35,6 +35,11 @@ from .operators.rigging.base import RIG_SETTINGS
 from .operators.rigging.settings import PrimitivaRig
 from .operators.runner import RUNNER
 from .operators.scans import depth_pass, exporting, importing
+from .operators.scenes.editing import PRIMITIVA_OT_scene_level, PRIMITIVA_OT_scene_reading
+from .operators.scenes.exporting import PRIMITIVA_OT_export_scene
+from .operators.scenes.finding import PRIMITIVA_OT_scene
+from .operators.scenes.settings import SCENE_SETTINGS, PrimitivaScene
+from .operators.scenes.training import PRIMITIVA_OT_scene_forget, PRIMITIVA_OT_scene_train
 from .operators.solid import PRIMITIVA_OT_solid, PRIMITIVA_OT_solid_history
 from .operators.solid_export import PRIMITIVA_OT_export_dxf, PRIMITIVA_OT_export_step
 from .operators.status import WATCH
@@ -54,6 +59,8 @@ from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
 from .panels.primitives import PRIMITIVA_MT_relate, PRIMITIVA_PT_primitives, PRIMITIVA_UL_primitives
 from .panels.rig import PRIMITIVA_PT_rig, PRIMITIVA_PT_spheres
+from .panels.room_labels import draw_room_labels
+from .panels.scene import PRIMITIVA_PT_scene, PRIMITIVA_PT_scene_classes, PRIMITIVA_PT_scene_options
 from .panels.solid import PRIMITIVA_PT_solid
 from .panels.tubes import PRIMITIVA_PT_tubes
 
@@ -104,6 +111,16 @@ CLASSES = (
     PRIMITIVA_PT_group,
     PRIMITIVA_PT_inspect,
     PRIMITIVA_PT_solid,
+    PrimitivaScene,
+    PRIMITIVA_OT_scene,
+    PRIMITIVA_OT_scene_reading,
+    PRIMITIVA_OT_scene_level,
+    PRIMITIVA_OT_scene_train,
+    PRIMITIVA_OT_scene_forget,
+    PRIMITIVA_OT_export_scene,
+    PRIMITIVA_PT_scene,
+    PRIMITIVA_PT_scene_options,
+    PRIMITIVA_PT_scene_classes,
     PRIMITIVA_PT_assets,
     PRIMITIVA_PT_lod,
     PrimitivaBillboards,
@@ -129,6 +146,7 @@ _SCENE_PROPERTIES = {
     BILLBOARD_SETTINGS: PrimitivaBillboards,
     COLLIDER_SETTINGS: PrimitivaColliders,
     RIG_SETTINGS: PrimitivaRig,
+    SCENE_SETTINGS: PrimitivaScene,
     DETAIL: PrimitivaDetail,
     LENGTHS: PrimitivaLengths,
     INSPECT: PrimitivaInspection,
@@ -163,8 +181,9 @@ def register() -> None:
         for event, handler in HANDLERS:
             getattr(bpy.app.handlers, event).append(handler)
             stack.callback(_remove_handler, getattr(bpy.app.handlers, event), handler)
-        legend = bpy.types.SpaceView3D.draw_handler_add(draw_legend, (), "WINDOW", "POST_PIXEL")
-        stack.callback(bpy.types.SpaceView3D.draw_handler_remove, legend, "WINDOW")
+        for overlay in (draw_room_labels, draw_legend):
+            handle = bpy.types.SpaceView3D.draw_handler_add(overlay, (), "WINDOW", "POST_PIXEL")
+            stack.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
         if bpy.app.binary_path:
             stack.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("primitiva", _command))
         else:  # the `bpy` module has no command line, and hangs at exit while a handler refers to it

@@ -18,6 +18,7 @@ from . import arrays, palette, records, viewport
 from .placement import origin_of
 from .preview.picture import write_preview
 from .results import build_result, primitive_objects
+from .suffixes import BY_TARGET
 
 
 def write(model: Model, capture: Capture | None, path: str, name: str, progress: Progress) -> None:
@@ -80,9 +81,9 @@ def _frame_views(objects: list[Object]) -> None:
 
 def _keep_only_origin(root: Object) -> None:
     """Exporters write custom properties. Of ours, only a far origin means anything outside Blender."""
-    origin = origin_of(root) * (not records.summary(root).get("alignment"))
-    for block in (*bpy.data.objects, *bpy.data.materials):
-        del block[records.KEY]
+    origin = origin_of(root) * (records.role_of(root) == "scene" or not records.summary(root).get("alignment"))
+    for block in (*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials):
+        block.pop(records.KEY, None)
     if origin.any():
         root["primitiva_origin"] = origin.tolist()
 
@@ -97,4 +98,11 @@ def _export_fbx(root: Object, path: str) -> None:
     bpy.ops.export_scene.fbx(filepath=path, use_custom_props=True, use_mesh_modifiers=False, bake_anim=False)
 
 
-EXPORTERS = {".fbx": _export_fbx, ".glb": _export_glb}
+def _export_usd(root: Object, path: str) -> None:
+    if not bpy.app.build_options.usd:
+        raise PrimitivaError("this Blender was built without USD")
+    _keep_only_origin(root)
+    bpy.ops.wm.usd_export(filepath=path, convert_world_material=False, root_prim_path="/root")
+
+
+EXPORTERS = {".fbx": _export_fbx, ".glb": _export_glb, **dict.fromkeys(BY_TARGET["usd"], _export_usd)}

@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..detectors.model import Model
+from ..detectors.structure.result import Scene
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import robots
@@ -27,7 +28,7 @@ from ..progress import Steps, finished
 from ..proxies.asset import Asset
 from ..proxies.solids.solid import Solid
 from ..proxies.tubes.result import Tubes
-from .suffixes import READS, WRITES, WRITES_ASSET, WRITES_SOLID
+from .suffixes import READS, WRITES, WRITES_ASSET, WRITES_SCENE, WRITES_SOLID
 
 _POLL_SECONDS = 0.005
 _shared: ContextVar[Callable[[], Worker] | None] = ContextVar("scratch Blender", default=None)
@@ -88,6 +89,11 @@ def write_solid(solid: Solid, capture: Capture | None, path: Path, name: str) ->
 def write_tubes(found: Tubes, path: Path, name: str) -> None:
     """Write tubes, under `name`, in the format of the suffix."""
     finished(_writing("blender.tubes", {"found": found, "name": name}, path, WRITES))
+
+
+def write_scene(scene: Scene, path: Path, name: str) -> None:
+    """Write a scene, under `name`, in the format of the suffix."""
+    finished(_writing("blender.scenes.exporting", {"scene": scene, "name": name}, path, WRITES_SCENE))
 
 
 def writing_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> Steps[list[str]]:

@@ -35,6 +35,10 @@ Role = Literal[
     "tubes",
     "tube",
     "rig",
+    "scene",
+    "element",
+    "example",
+    "graph",
 ]
 
 

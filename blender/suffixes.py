@@ -15,5 +15,6 @@ BY_TARGET = {
     "usd": (".usd", ".usda", ".usdc"),
 }
 EXPORTS_ASSET = (".glb", ".fbx", ".obj", *BY_TARGET["usd"])
+WRITES_SCENE = (".blend", ".fbx", ".glb", *BY_TARGET["usd"])
 WRITES_ASSET = (".blend", *EXPORTS_ASSET)
 EXPORTS_OBJECTS = (*EXPORTS_ASSET, *robots.WRITES)

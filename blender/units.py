@@ -32,6 +32,15 @@ def length_text(length: float, scene: Scene, digits: int = 3) -> str:
     return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", length * metres, precision=digits)
 
 
+def metres_text(metres: float, scene: Scene) -> str:
+    """A length of a building, as its plan would give it."""
+    return f"{metres / METRES['ft']:.2f} ft" if scene.unit_settings.system == "IMPERIAL" else f"{metres:.2f} m"
+
+
+def square_metres_text(area: float, scene: Scene) -> str:
+    return f"{area / METRES['ft'] ** 2:.1f} ft²" if scene.unit_settings.system == "IMPERIAL" else f"{area:.2f} m²"
+
+
 def unit_for(length: float, scene: Scene) -> tuple[float, str]:
     """The unit in which to give a measurement of this size, as its length in Blender units, and its name."""
     metres = scene_units(scene)

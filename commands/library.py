@@ -11,12 +11,13 @@ from ..formats.library import MESHES, Warn, example_files, read_library
 _SUFFIXES = (*MESHES, *blender_suffixes.READS)
 
 
-def library_of(folder: str | None, warn: Warn) -> Library:
-    """Without a folder, the built-in furniture."""
+def library_of(folder: str | None, warn: Warn, examples: Library | None = None) -> Library:
+    """The folder's examples and those that are given; with neither, the built-in furniture."""
     if folder is None:
-        return built_in()
+        return examples or built_in()
     with one_scratch_blender():
-        return read_library(Path(folder), api.read, _SUFFIXES, warn)
+        library = read_library(Path(folder), api.read, _SUFFIXES, warn)
+    return library | {kind: library.get(kind, {}) | given for kind, given in (examples or {}).items()}
 
 
 def library_files(folder: Path) -> dict[tuple[str, str], Path]:

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import api
+from ..blender.suffixes import WRITES_SCENE
 from ..detectors.drawing import drawn
+from ..detectors.structure.furniture import Library
 from ..detectors.structure.result import Scene
 from ..detectors.upright import upright
 from ..errors import PrimitivaError
@@ -21,7 +23,7 @@ from .library import library_files, library_of
 if TYPE_CHECKING:
     from ..detectors.structure.site import Hints, Site
 
-THROUGH_BLENDER: tuple[str, ...] = ()
+THROUGH_BLENDER = WRITES_SCENE
 WRITES = (".json", *scenes.SUFFIXES, *THROUGH_BLENDER)
 
 _DRAWN = 1_000_000  # points, from a mesh
@@ -31,17 +33,19 @@ def scene(
     source: ArrayLike | Capture | api.AnyPath,
     faces: ArrayLike | None = None,
     *,
+    examples: Library | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Scene:
     """Find the storeys, rooms, walls, openings, features and objects of a scan.
 
     The source is given as to `detect`. The options are those of `options.SCENE` and `options.COMMON`.
+    `examples` join the library: `{class: {name: (vertices, triangles)}}`, in metres with z up.
     """
     settings, progress = resolve(SCENE + COMMON, options), progress or silent
     notes: list[str] = []
-    library = library_of(settings["library"], notes.append)
-    examples = library_files(Path(settings["library"])).values() if settings["library"] else ()
+    library = library_of(settings["library"], notes.append, examples)
+    files = library_files(Path(settings["library"])).values() if settings["library"] else ()
     capture = api.checked_capture(source, faces, None, settings)
     from ..detectors.reporter import reporting
     from ..detectors.structure.pipeline import understand
@@ -53,7 +57,7 @@ def scene(
         found,
         options=api.recorded(settings | capture.reading),
         warnings=capture.warnings + notes + found.warnings + _doubts(found),
-        inputs=[str(path) for path in (capture.path, *examples) if path],
+        inputs=[str(path) for path in (capture.path, *files) if path],
     )
 
 
@@ -115,5 +119,9 @@ def write(found: Scene, path: Path, _capture: Capture | None, name: str) -> None
         found.save(path)
     elif not found.groups:
         raise PrimitivaError(f"Cannot write {path}: nothing was found in the scene. {' '.join(found.warnings)}".strip())
+    elif path.suffix.lower() in THROUGH_BLENDER:
+        from ..blender import files as blender_files
+
+        blender_files.write_scene(found, path, name)
     else:
         scenes.write_scene(found, path, name)

@@ -10,6 +10,8 @@ import numpy as np
 
 from ..detectors.depth.camera import Camera
 from ..detectors.model import Extent, MergeTree, Model, Primitive
+from ..detectors.structure.frame import Frame
+from ..detectors.structure.result import Scene
 from ..formats.capture import Capture
 from ..formats.shown import Shown
 from ..proxies.animated.result import AnimatedSpheres
@@ -44,6 +46,7 @@ _RECORDS = {
         Edge,
         Extent,
         Face,
+        Frame,
         Job,
         Level,
         Material,
@@ -52,6 +55,7 @@ _RECORDS = {
         Motion,
         Primitive,
         Rig,
+        Scene,
         Shown,
         Skeleton,
         Solid,

@@ -12,6 +12,7 @@ from ..blender.inspection.state import SCANS
 from .corrections.tidying import notice_deleting
 from .inspection import follow_edits, follow_undo
 from .runner import RUNNER
+from .scenes.editing import follow_scene_edits
 from .status import WATCH
 
 _WITH_NODES: tuple[records.Role, ...] = ("primitive", "proxy_part")
@@ -49,6 +50,7 @@ def _refresh(blocks: Iterable[Any], depsgraph: Depsgraph) -> None:
 HANDLERS = (
     ("depsgraph_update_post", refresh_edited),
     ("depsgraph_update_post", follow_edits),
+    ("depsgraph_update_post", follow_scene_edits),
     ("undo_post", follow_undo),
     ("redo_post", follow_undo),
     ("save_pre", refresh_all),

@@ -9,6 +9,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Object
 
 from ..blender import records
+from ..blender.scenes import roots as scenes
 from ..blender.solids import roots
 from ..errors import PrimitivaError
 from ..options import Option
@@ -47,6 +48,8 @@ def _is_blank(obj: Object) -> bool:
 
 
 def _source_of(obj: Object | None, context: Context) -> Object | None:
+    if scenes.root_of(obj):
+        return scenes.source_of(obj, context.scene)
     return obj and (roots.source_of(obj, context.scene) or records.source_of(obj, context.scene))
 
 

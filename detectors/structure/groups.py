@@ -30,7 +30,7 @@ def groups_of(elements: Sequence[Element], frame: Frame) -> list[Group]:
     }
 
     def stored(thing: Bounded) -> Group:
-        values = ((name, role, getattr(thing, name)) for name, role in _roles(type(thing)).items())
+        values = ((name, role, getattr(thing, name)) for name, role in roles_of(type(thing)).items())
         return {name: convert[role](value) for name, role, value in values if value is not None}
 
     return [{"type": type(element).__name__.lower(), **stored(element)} for element in elements]
@@ -49,12 +49,12 @@ def elements_of(groups: Sequence[Group], frame: Frame) -> list[Element]:
     }
 
     def unlinked(made: type[Bounded], group: Group) -> Any:
-        roles = {name: role for name, role in _roles(made).items() if name in group and role not in _LINKS}
+        roles = {name: role for name, role in roles_of(made).items() if name in group and role not in _LINKS}
         return made(**{name: convert[role](group[name]) for name, role in roles.items()})
 
     by_id = {group["id"]: unlinked(TYPES[group["type"]], group) for group in groups}
     for group, element in zip(groups, by_id.values(), strict=True):
-        for name, role in _roles(type(element)).items():
+        for name, role in roles_of(type(element)).items():
             if role == "element":
                 setattr(element, name, by_id.get(group.get(name)))
             elif role == "elements":
@@ -63,6 +63,6 @@ def elements_of(groups: Sequence[Group], frame: Frame) -> list[Element]:
 
 
 @cache
-def _roles(made: type[Bounded]) -> dict[str, str]:
+def roles_of(made: type[Bounded]) -> dict[str, str]:
     hints = get_type_hints(made, include_extras=True)
     return {name: getattr(hint, "__metadata__", ["plain"])[0] for name, hint in hints.items()}

@@ -1,0 +1,1 @@
+"""Finding, correcting and exporting a scene."""
