@@ -18,6 +18,7 @@ from typing import Any, ClassVar, TypeVar, cast
 import numba
 import platformdirs
 from numba.core import caching, event, registry, types
+from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -75,6 +76,15 @@ class _Storage(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _Storage
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first load its whole compiler, for a fifth of a short command's time. Only its runtime is needed.
+
+        So no kernel may hash a string, whose secret is set up with the compiler.
+        """
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _guard_against_spurious_io_errors(self) -> Any:
         return suppress(OSError)  # a folder that cannot be used costs time, not the result
