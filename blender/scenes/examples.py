@@ -122,6 +122,8 @@ def _new_example(kind: str, objects: Sequence[Object]) -> Mesh:
     turn = np.array([(x, -y, 0), (y, x, 0), (0, 0, np.hypot(x, y))]) / np.hypot(x, y)
     points = asset.points @ turn * (scene_units(bpy.context.scene) or 1.0)
     low, high = points[asset.triangles].min(axis=(0, 1)), points[asset.triangles].max(axis=(0, 1))
+    if np.array_equal(low, high):
+        raise PrimitivaError(f"{asset.name} has no surface to learn from")
     size = np.maximum(high - low, _THINNEST)
     asset = replace(asset, points=(points - (low + high) / 2) / size)
     if asset.normals is not None:

@@ -13,23 +13,12 @@ from ...detectors.arrays import Floats
 from ...detectors.structure.elements import Element, Item, Opening, Room, Storey, Wall
 from ...detectors.structure.groups import groups_of
 from ...proxies.scenes.meshes import mesh_of
+from ...proxies.scenes.palette import COLORS, color_name
 from .. import arrays, palette, records
 from . import examples, poses
 from .edits import moved
 from .reading import LEVEL
 
-_COLORS = {
-    "wall": "f2efe8",
-    "assumed wall": "e3d3b4",
-    "floor": "9c948a",
-    "ceiling": "f2efe8",
-    "door": "c98a3c",
-    "window": "8fd8f7",
-    "ground": "8d9a6b",
-    "roof": "d9573f",
-    "tree": "3aa578",
-    "feature": "b9bfd0",
-}
 _GLASS_ALPHA = 0.4
 _LABELS = ("id", "label", "parent", "rooms")  # which change no mesh
 
@@ -107,8 +96,6 @@ def _paint(obj: Object, material: Material) -> None:
 
 
 def _material(element: Element) -> Material:
-    name = element.kind if element.kind in _COLORS else "feature"
-    if isinstance(element, Wall) and "thickness" in element.assumed:
-        name = "assumed wall"
+    name = color_name(element)
     alpha = _GLASS_ALPHA if name == "window" else 1.0
-    return palette.shared_material(name, f"Primitiva {name.title()}", palette.from_hex(_COLORS[name])[0], alpha)
+    return palette.shared_material(name, f"Primitiva {name.title()}", palette.from_hex(COLORS[name])[0], alpha)

@@ -8,6 +8,7 @@ from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
 from ...blender.scenes import roots
+from ...errors import PrimitivaError
 from ...progress import Steps
 from ..guarded import Status
 from ..runner import RUNNER
@@ -49,6 +50,13 @@ class PRIMITIVA_OT_export_scene(ExportHelper, SteppedOperator):
         return super().obstacle(context) or (None if active_scene(context) else NO_SCENE)
 
     def invoke(self, context: Context, event: Event) -> Status:  # type: ignore[override]
+        from ...formats.scenes import require_ifcopenshell
+
+        try:
+            if self.format == "IFC":
+                require_ifcopenshell()
+        except PrimitivaError as error:
+            return self._refuse(error)
         name = self.properties.filepath or bpy.path.clean_name(roots.label_of(active_scene(context)))
         self.properties.filepath = str(Path(name).with_suffix(self.filename_ext))
         context.window_manager.fileselect_add(self)
