@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 
 import primitiva
 from primitiva.detectors.structure.furniture import Library, built_in
+from primitiva.detectors.structure.objects.training import train
 from primitiva.formats.library import read_library
 
 from .export import write_ply
@@ -73,13 +74,11 @@ def _print_scores(seeds: range, count: int, furniture: Library | None, library: 
 
 
 def _print_times(furniture: Library | None, library: Path | None) -> None:
-    from primitiva.detectors.structure.objects.training import train
-
     points = furnished("plain", 0, 1_000_000, furniture).points
     print_head("Work", "Seconds, the best of 3")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "room.ply")
-        write_ply(source, points)
+        write_ply(points, source)
         command = [sys.executable, "-m", "primitiva", "scene", source, "-o", source.with_suffix(".json")]
         command += ["--library", library] if library else []
         works = {
