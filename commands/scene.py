@@ -16,6 +16,7 @@ from ..detectors.upright import upright
 from ..errors import PrimitivaError
 from ..formats import scenes
 from ..formats.capture import Capture, thinned_rows
+from ..formats.features import load_declarations
 from ..options import COMMON, DETECT, SCENE, picked, resolve
 from ..progress import Progress, part_of, silent
 from .library import library_files, library_of
@@ -46,18 +47,19 @@ def scene(
     notes: list[str] = []
     library = library_of(settings["library"], notes.append, examples)
     files = library_files(Path(settings["library"])).values() if settings["library"] else ()
+    declarations = load_declarations(settings["features"])
     capture = api.checked_capture(source, faces, None, settings)
     from ..detectors.reporter import reporting
     from ..detectors.structure.pipeline import understand
 
     site = site_of(capture, settings, part_of(progress, 0, 0.5))
     with reporting(settings["threads"], part_of(progress, 0.5, 1)) as reporter:
-        found = understand(site, library, None, reporter)
+        found = understand(site, library, declarations, reporter)
     return replace(
         found,
         options=api.recorded(settings | capture.reading),
         warnings=capture.warnings + notes + found.warnings + _doubts(found),
-        inputs=[str(path) for path in (capture.path, *files) if path],
+        inputs=[str(path) for path in (capture.path, settings["features"], *files) if path],
     )
 
 

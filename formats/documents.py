@@ -20,7 +20,7 @@ def read_document(path: Path, what: str, interpret: Callable[[Any], Read]) -> Re
             text = stream.read(_LARGEST + 1)
         if len(text) > _LARGEST:
             raise PrimitivaError(f"it has more than {_LARGEST:,} characters")
-        return interpret({".toml": tomllib.loads, ".json": _json}.get(path.suffix.lower(), _yaml)(text))
+        return interpret(_PARSERS[path.suffix.lower()](text))
     except OSError as error:
         raise PrimitivaError(f"Cannot read {what} {path}: {error.strerror}") from error
     except UnicodeError as error:
@@ -71,3 +71,6 @@ def _yaml(text: str) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise PrimitivaError(f"{error.problem} on line {mark.line + 1}" if mark else "it is not YAML") from error
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": _json, ".yaml": _yaml, ".yml": _yaml}

@@ -52,7 +52,7 @@ def _declarations(data: Any, earlier: Declarations) -> Declarations:
     require_known(data, ("version", "features", "openings", "without"), "at its top")
     patterns = [_pattern(entry) for entry in _list(data, "features", "the file")]
     openings = [_opening(entry) for entry in _list(data, "openings", "the file")]
-    known = list(dict.fromkeys(one.kind for one in (*earlier.patterns, *earlier.openings)))
+    known = sorted({one.kind for one in earlier.patterns} | {one.kind for one in earlier.openings})
     without = _names(data, "without", known, "the file")
     merged = Declarations(_merged(earlier.patterns, patterns, without), _merged(earlier.openings, openings, without))
     declared = list(dict.fromkeys(one.kind for one in merged.patterns))

@@ -16,6 +16,7 @@ from .site import Site
 _REACH = 3.5  # in spacings: the gap across which points hang together
 _BEARING = np.radians(30)  # things rest anywhere on a plane that is flatter, but only on the top of anything else
 _CONTEXT_POINTS = 2000
+_ROUGHEST = 0.15  # metres; points that are nearer to a segment are on neither side of it
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,10 @@ def _support(segments: Segments, adjacency: Ints, levels: Floats, reach: float) 
 
 
 def _context(points: Floats, segments: Segments, reach: float) -> Floats:
-    sample, directions = points[:: len(points) // _CONTEXT_POINTS + 1], segments.axes[:, 2]
-    places = np.einsum("ij,ij->i", segments.centers, directions)
+    stride, margin = len(points) // _CONTEXT_POINTS + 1, max(reach, _ROUGHEST)
+    sample, labels = points[::stride], segments.labels[::stride]
     sides = np.zeros((2, len(segments)))
-    for index, (direction, place) in enumerate(zip(directions, places, strict=True)):
-        offsets = sample @ direction - place
-        sides[:, index] = np.count_nonzero(offsets > reach), np.count_nonzero(offsets < -reach)
+    for index, (center, direction) in enumerate(zip(segments.centers, segments.axes[:, 2], strict=True)):
+        offsets = (sample @ direction - center @ direction) * (labels != index)
+        sides[:, index] = np.count_nonzero(offsets > margin), np.count_nonzero(offsets < -margin)
     return 1 - 2 * sides.min(axis=0) / sides.sum(axis=0).clip(1)

@@ -4,7 +4,10 @@ from typing import Any
 
 from ...progress import Progress
 from .elements import Element, Item
+from .features.declarations import Declarations
+from .features.matching import find_features
 from .furniture import Library
+from .graph import structure_graph
 from .groups import groups_of
 from .hierarchy import arranged
 from .objects.search import find_objects
@@ -14,16 +17,17 @@ from .rooms.finding import find_rooms
 from .site import Site
 
 
-def understand(site: Site, library: Library, declarations: Any, progress: Progress) -> Scene:
+def understand(site: Site, library: Library, declarations: Declarations, progress: Progress) -> Scene:
     progress(0.0, "Building the structure graph")
-    structure: list[Element] = []
+    graph = structure_graph(site)
+    structure = find_features(site, graph, declarations)
     progress(0.2, "Finding rooms")
     structure = find_rooms(site, structure)
     progress(0.4, "Recognising objects")
     items = find_objects(site, structure, [train(name, examples) for name, examples in library.items()])
     groups = groups_of(arranged([*structure, *items]), site.frame)
     detected: dict[str, Any] = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
-    return Scene(**detected, frame=site.frame, graph={}, meshes=_meshes_read(items, library))
+    return Scene(**detected, frame=site.frame, graph=graph.to_dict(site.frame), meshes=_meshes_read(items, library))
 
 
 def _meshes_read(items: list[Item], library: Library) -> Library:

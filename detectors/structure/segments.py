@@ -27,7 +27,7 @@ class Segments:
     kinds: np.ndarray  # of `KINDS`
     centers: Floats
     axes: Floats  # (n, 3, 3), right-handed rows. The last is a plane's normal (never down), an axis, or a cluster's up
-    sizes: Floats
+    sizes: Floats  # never less than the band of the noise
     bottoms: Floats
     tops: Floats
     coverage: Floats  # the share of its rectangle that a plane's points fill; 0 for the other kinds
@@ -53,12 +53,18 @@ def segments_of(site: Site, labels: Ints) -> Segments:
             kinds[index], axes[index] = "planar" if site.kinds[index] == "plane" else "curved", _frame(site, index)
         else:
             kinds[index], axes[index] = _cluster(points)
+        if kinds[index] == "planar":  # far from the scanner, a plane takes points that are well off it
+            points = onto_planes(points, site.centers[index], axes[index, 2])
+            coverage[index] = _coverage(points @ axes[index, :2].T, site.spacing)
         bounds = bounded(points, axes[index])
         centers[index], sizes[index] = bounds["center"], bounds["size"]
         bottoms[index], tops[index] = points[:, 2].min(), points[:, 2].max()
-        if kinds[index] == "planar":
-            coverage[index] = _coverage(points @ axes[index, :2].T, sizes[index, :2], site.spacing)
-    return Segments(labels, rows, kinds, centers, axes, sizes, bottoms, tops, coverage)
+    return Segments(labels, rows, kinds, centers, axes, sizes.clip(2 * site.noise), bottoms, tops, coverage)
+
+
+def onto_planes(points: Floats, origins: Floats, normals: Floats) -> Floats:
+    """Each point on its own plane, or all on one."""
+    return points - np.einsum("...i,...i->...", points - origins, normals)[:, None] * normals
 
 
 def axes_about(last: Floats, first: Floats) -> Floats:
@@ -87,8 +93,10 @@ def _cluster(points: Floats) -> tuple[str, Floats]:
     return "complex", axes_about(UP, np.append(np.linalg.eigh(moments[:2, :2])[1][:, 1], 0.0))
 
 
-def _coverage(flat: Floats, size: Floats, spacing: float) -> float:
+def _coverage(flat: Floats, spacing: float) -> float:
+    low = np.array([column.min() for column in flat.T])
+    size = np.array([column.max() for column in flat.T]) - low
     tile = max(_TILE * spacing, np.sqrt(_FEWEST_IN_TILE * size.prod() / len(flat)))
     shape = np.maximum(size // tile, 1).astype(int)
-    tiles = np.minimum((flat - flat.min(axis=0)) / size.clip(tile) * shape, shape - 1).astype(int)
+    tiles = np.minimum((flat - low) / size.clip(tile) * shape, shape - 1).astype(int)
     return np.count_nonzero(np.bincount(tiles[:, 0] * shape[1] + tiles[:, 1])) / shape.prod()

@@ -13,6 +13,7 @@ from scipy.ndimage import distance_transform_edt
 from ...arrays import Flags, Floats, Ints
 from ..clusters import connected, one_in_each_cell
 from ..graph import Graph
+from ..segments import onto_planes
 from ..site import Site
 
 _CELL, _MOST_CELLS = 0.2, 400  # along a side
@@ -108,7 +109,8 @@ def surroundings(site: Site, graph: Graph, areas: Floats) -> Surroundings:
 def _plan(site: Site, graph: Graph, broad: Flags) -> _Plan:
     """The raster spans the broad segments, so that far strays do not coarsen it."""
     labels = graph.segments.labels[graph.samples]
-    points = site.points[graph.samples]
+    normals = graph.segments.axes[:, 2] * (graph.segments.kinds == "planar")[:, None]
+    points = onto_planes(site.points[graph.samples], graph.segments.centers[labels], normals[labels])
     spanned = points[broad[labels], :2] if broad[labels].any() else points[:, :2]
     low, size = spanned.min(axis=0), np.ptp(spanned, axis=0)
     cell = max(_CELL, graph.reach * 0.7, size.max() / _MOST_CELLS)

@@ -46,7 +46,8 @@ class _Matcher:
             if not free[start]:
                 continue
             self._spend(pattern, 10 if repeat else 1)
-            series = repeat and series_from(self.graph.segments, start, candidates[0][free[candidates[0]]], repeat)
+            others = candidates[0][free[candidates[0]]]
+            series = series_from(self.graph.segments, start, others, repeat) if repeat else None
             if repeat and not series:
                 continue
             if bound := self._extended(pattern, candidates, free, [series.segments.tolist() if series else [start]]):

@@ -19,7 +19,7 @@ _MOST_HIDDEN = 1  # steps in a row
 
 class Series(NamedTuple):
     segments: Ints
-    count: int  # of steps, with hidden ones between those that were seen
+    steps: int  # with hidden ones between those that were seen
     rise: float
     run: float
     forward: Floats  # the level direction in which it climbs

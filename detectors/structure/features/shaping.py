@@ -25,16 +25,28 @@ def element_of(site: Site, graph: Graph, pattern: Pattern, members: list[int], s
         "members": sorted(one for one in members if one < len(site.kinds)),
         "segments": sorted(members),
     }
-    is_plane, axes = segments.kinds[first] == "planar", segments.axes[first]
-    if pattern.element == "surface" and is_plane and len(members) == 1:
-        bounds = {"center": segments.centers[first], "axes": axes, "size": segments.sizes[first]}
-        return Surface(**common, **bounds, **_outline(site, first, axes[2]), area=float(site.areas[first]))
+    axes = segments.axes[first]
+    if len(members) == 1 and segments.kinds[first] == "planar":
+        common |= {"center": segments.centers[first], "axes": axes, "size": segments.sizes[first]}
+        if pattern.element == "surface":
+            return Surface(**common, **_outline(site, first, axes[2]), area=float(site.areas[first]))
+        if abs(axes[1, 2]) > abs(axes[2, 2]):  # an upright plane's own up lies in it
+            common |= {"axes": axes_about(axes[1], axes[0]), "size": segments.sizes[first, [0, 2, 1]]}
+        return Element(**common)
     points = site.points[np.concatenate([segments.rows[one] for one in members])]
     if pattern.element == "stairs" and series:
-        return Stairs(**common, **_flight(points, series), steps=series.count, rise=series.rise, run=series.run)
-    if not (len(members) == 1 and is_plane and abs(axes[1, 2]) < _PLUMB):
-        axes = axes_about(UP, axes[np.abs(axes[:, 2]).argmin()] if abs(axes[0, 2]) > 0.5 else axes[0])
-    return Element(**common, **bounded(points, axes))
+        return Stairs(**common, **_flight(points, series), steps=series.steps, rise=series.rise, run=series.run)
+    common |= bounded(points, axes_about(UP, axes[np.abs(axes[:2, 2]).argmin()]))
+    is_shaft = site.kinds[first : first + 1] == ["cylinder"] and axes[2, 2] > _PLUMB
+    if is_shaft and common["size"][:2].max() < 1.5 * segments.sizes[first, :2].max():  # its unseen side is round too
+        common |= _round(site, first, common["center"][2], common["size"])
+    return Element(**common)
+
+
+def _round(site: Site, cylinder: int, middle: float, size: Floats) -> dict[str, Floats]:
+    diameter = 2 * site.model.primitives[cylinder].parameters["radius"] / site.frame.metre
+    center, axis = site.centers[cylinder], site.normals[cylinder]
+    return {"center": center + axis * (middle - center[2]) / axis[2], "size": np.array([diameter, diameter, size[2]])}
 
 
 def _outline(site: Site, plane: int, normal: Floats) -> dict[str, Any]:
@@ -49,10 +61,10 @@ def _outline(site: Site, plane: int, normal: Floats) -> dict[str, Any]:
     return {"outline": outline, "holes": holes}
 
 
-def _flight(points: Floats, series: Series) -> dict[str, Floats]:
+def _flight(points: Floats, series: Series) -> dict[str, Any]:
     """Bounds that hold every step whole, from the foot of the first riser to the back of the last tread."""
     axes = axes_about(UP, series.forward)
     (front, nosing), across = series.first, points @ axes[1]
     low = np.array([front, across.min(), nosing - series.rise])
-    size = np.array([series.count * series.run, np.ptp(across), series.count * series.rise])
+    size = np.array([series.steps * series.run, np.ptp(across), series.steps * series.rise])
     return {"center": (low + size / 2) @ axes, "axes": axes, "size": size}
