@@ -1,7 +1,8 @@
 """The meshes that items are instances of. Each fills the unit cube, so an item's scale is its size."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import bpy
@@ -113,9 +114,24 @@ def _plain_mesh(key: Key, shape: Arrays) -> Mesh:
     return mesh
 
 
+@contextmanager
+def _in_view_layer(objects: Sequence[Object]) -> Iterator[None]:
+    """A library is often an excluded or disabled collection, whose objects Blender does not evaluate."""
+    holder = bpy.data.collections.new("Examples")
+    for obj in objects:
+        holder.objects.link(obj)
+    bpy.context.scene.collection.children.link(holder)
+    try:
+        bpy.context.view_layer.update()
+        yield
+    finally:
+        bpy.data.collections.remove(holder)
+
+
 def _new_example(kind: str, objects: Sequence[Object]) -> Mesh:
     """As it stands in the world, but turned about the vertical to face along its own axes."""
-    asset = read_asset(objects, textures=False)
+    with _in_view_layer(objects):
+        asset = read_asset(objects, textures=False)
     if not np.isfinite(asset.points).all():
         raise PrimitivaError(f"{asset.name} has vertices that are not finite")
     x, y, _ = next(axis for axis in asset.pivot[:3, :3].T if abs(axis[2]) < 0.7)

@@ -69,7 +69,7 @@ def test_a_far_room_is_near_the_origin_and_is_exported_on_its_site(scan, chair, 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "room.blend"))
     assert max(obj.matrix_world.translation.length for obj in bpy.data.objects) < 20
     for suffix in ("json", "dxf"):
-        bpy.ops.primitiva.export_scene(filepath=f"//room.{suffix}")
+        bpy.ops.primitiva.export_scene(filepath=str(tmp_path / f"room.{suffix}"))
     assert np.abs(corners_of(primitiva.load(tmp_path / "room.json")) - wanted).max() < 0.001
     drawn = [point for line in ezdxf.readfile(tmp_path / "room.dxf").query("LWPOLYLINE") for point in line.vertices()]
     assert KDTree(drawn).query(wanted[:, :2])[0].max() < 0.001
