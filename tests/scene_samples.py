@@ -1,5 +1,7 @@
 """A small house as elements in the level frame, with one of everything that a scene can hold."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -17,7 +19,7 @@ from primitiva.detectors.structure.elements import (
     Wall,
 )
 from primitiva.detectors.structure.frame import Frame
-from primitiva.detectors.structure.groups import groups_of
+from primitiva.detectors.structure.groups import elements_of, groups_of
 from primitiva.detectors.structure.result import Scene
 
 SITE = np.array([500000.123, 5400000.456, 300.0])
@@ -177,3 +179,8 @@ def house():
 def as_scene(elements, frame=FRAME, **fields):
     groups = groups_of(elements, frame)
     return Scene(primitives=[], labels=np.zeros(0, np.int32), groups=groups, frame=frame, meshes=MESHES, **fields)
+
+
+def turned(elements, degrees):
+    """About the frame's origin."""
+    return elements_of(groups_of(elements, replace(FRAME, axes=heading(degrees))), FRAME)

@@ -14,12 +14,11 @@ from ezdxf.enums import TextEntityAlignment
 from ezdxf.layouts import Modelspace
 
 from ...detectors.arrays import Floats
-from ...proxies.scenes.plans.marks import CAPITAL, SMALL, STAR, TICK, Dimension, Figure, Pen, Plan, Text
+from ...proxies.scenes.plans.marks import CAPITAL, NOTE, SMALL, STAR, TICK, Dimension, Figure, Pen, Plan, Text
 from ..dxf import written
 
 _STYLE = "PRIMITIVA"
 _INK = "#000000"  # left to the program, which draws it white on a dark screen
-_FILLED = ("WALLS", "WALLS_ASSUMED", "COLUMNS", "NOTES")  # pale fills would glare there
 
 
 def write_dxf(plans: Sequence[Plan], site: Floats, path: Path) -> None:
@@ -70,11 +69,11 @@ def _add_figure(space: Modelspace, figure: Figure, shift: Floats, layer: str, mm
         style["linetype"] = name = f"DASHED_{dash * 10:g}_{gap * 10:g}"
         if name not in space.doc.linetypes:
             space.doc.linetypes.add(name, [(dash + gap) * mm, dash * mm, -gap * mm])
-    if pen.legend and pen.layer == "NOTES" and pen.color != _INK:
+    if pen.layer == NOTE.layer and pen.color != _INK:  # in the legend
         style["true_color"] = int(pen.color[1:], 16)
     for loops, closed in figure.strokes():
         rings = [(loop + shift).tolist() for loop in loops]
-        if closed and pen.fill and pen.layer in _FILLED:
+        if closed and pen.fill and pen.color == _INK:  # what is cut; the pale fills of the rest would glare
             hatch = space.add_hatch(dxfattribs={"layer": layer})
             hatch.rgb = RGB.from_hex(pen.fill)
             for k, ring in enumerate(rings):

@@ -52,7 +52,7 @@ def _align(
 @lean_kernel
 def _add(products: Floats, point: Vector, direction: Vector, length: float, weight: float) -> None:
     """Asks that a point of the stretched example move so far in a direction."""
-    terms = direction + stretched(point, direction) + cross(point, direction) + (length,)  # noqa: RUF005
+    terms = direction + stretched(point, direction) + cross(point, direction) + (length,)
     for a in range(_UNKNOWNS + 1):
         for b in range(a + 1):
             products[a, b] += weight * terms[a] * terms[b]

@@ -18,14 +18,14 @@ from .marks import PENS, Figure, Mark, Plan
 from .symbols import figures_of, shadow
 
 _PAPER = 0.5  # m; the most that a plan may measure
-_SCALES = [step * 10**power for power in range(1, 7) for step in (2, 5, 10)]
+_SCALES = [step * 10**power for power in range(1, 7) for step in (5, 10, 20)]
 _SOLID = (marks.WALL, marks.ASSUMED_WALL, marks.COLUMN, marks.WINDOW, marks.DOOR)
 
 
 def plans_of(elements: Sequence[Element], frame: Frame) -> list[Plan]:
     """From the lowest up, all at one scale. What is outdoors is on the first."""
     extent = np.ptp(shapely.total_bounds([shadow(element) for element in elements]).reshape(2, 2), axis=0).max()
-    scale = next((scale for scale in _SCALES[1:] if extent <= _PAPER * scale), _SCALES[-1])
+    scale = next((scale for scale in _SCALES if extent <= _PAPER * scale), _SCALES[-1])
     contents = by_storey(elements)
     outdoors = contents.pop(None, [])
     plans: list[Plan] = []
