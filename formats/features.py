@@ -183,11 +183,9 @@ def _ranges(table: dict[str, Any], keys: Sequence[str], place: str) -> dict[str,
 
 def _range(ends: Any, place: str) -> Range:
     if isinstance(ends, list) and len(ends) == 2 and all(end is None or _is_number(end) for end in ends):
-        low, high = (
-            open_end if end is None else float(end) for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
-        )
+        low, high = -math.inf if ends[0] is None else ends[0], math.inf if ends[1] is None else ends[1]
         if low <= high:
-            return Range(low, high)
+            return Range(float(low), float(high))
     raise PrimitivaError(f"{place} must be [least, most], with null for no limit, not {ends!r:.60}")
 
 

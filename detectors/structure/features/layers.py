@@ -131,11 +131,8 @@ def _lowest_bases(plan: _Plan, graph: Graph, broad: Flags, gentle: Flags) -> Fla
     bases = gentle & (plan.share(lies, len(gentle)) >= 0.7)
 
     segments, pairs = graph.segments, graph.adjacency
-    if (
-        not bases.any()
-        and (lowest := gentle & (segments.bottoms <= segments.bottoms[broad].min(initial=np.inf) + _STEP)).any()
-    ):
-        bases = lowest
+    if not bases.any():  # all is hillside
+        bases = gentle & (segments.bottoms <= segments.bottoms[broad].min(initial=np.inf) + _STEP)
     offsets = np.einsum("ijk,ijk->ij", graph.contacts[:, None] - segments.centers[pairs], segments.axes[pairs, 2])
     meet = (np.abs(offsets) <= _STEP / 2 + graph.reach * _GRADE / 2) | (segments.kinds[pairs] == "curved")
     pieces = connected(pairs[(gentle[pairs] & meet).all(axis=1)], len(gentle))

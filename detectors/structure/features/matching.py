@@ -78,9 +78,7 @@ class _Matcher:
         if (place := len(bound)) == len(pattern.parts):
             return bound
         part, fitting = pattern.parts[place], candidates[place]
-        fitting = fitting[
-            ~np.isin(fitting, [one for own in bound for one in own]) & (free[fitting] | (not part.is_own))
-        ]
+        fitting = fitting[~np.isin(fitting, np.concatenate(bound)) & (free[fitting] | (not part.is_own))]
         for link in pattern.links:
             if max(link.first, link.second) == place and len(fitting):
                 partners = bound[min(link.first, link.second)]
