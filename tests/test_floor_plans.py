@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from xml.etree import ElementTree
+import xml.etree.ElementTree as ET
 
 import ezdxf
 import numpy as np
@@ -122,7 +122,7 @@ def test_a_saved_scene_gives_the_same_bytes(drawing, tmp_path):
 
 
 def test_svg_says_where_it_lies(tmp_path):
-    sheet = ElementTree.parse(written(house(), tmp_path / "house.svg")).find(f"{SVG}g[@id='plan-2']")
+    sheet = ET.parse(written(house(), tmp_path / "house.svg")).find(f"{SVG}g[@id='plan-2']")
     numbers = re.findall(r"[-\d.]+", sheet.find(f"{SVG}path[@class='rooms']").get("d"))
     origin, mm = np.array(sheet.get("data-site-origin").split(), float), float(sheet.get("data-scale")) / 1000
     corners = origin + np.array(numbers, float).reshape(-1, 2) * (mm, -mm)
@@ -132,7 +132,7 @@ def test_svg_says_where_it_lies(tmp_path):
 def test_labels_stay_text(tmp_path):
     elements = house()
     named(elements, "Living room").label = "<b>&é\n0\nEOF\0 %%d ^J \\U+0041 間"
-    texts = ElementTree.parse(written(elements, tmp_path / "house.svg")).iter(f"{SVG}text")
+    texts = ET.parse(written(elements, tmp_path / "house.svg")).iter(f"{SVG}text")
     assert "<b>&é 0 EOF %%d ^J \\U+0041 間" in [text.text for text in texts]
     texts = ezdxf.readfile(written(elements, tmp_path / "house.dxf")).modelspace().query("TEXT")
     assert "<b>&é 0 EOF %%%%%%d ^ J \\U+005CU+0041 間" in [text.dxf.text for text in texts]

@@ -19,7 +19,7 @@ from .symbols import figures_of, shadow
 
 _PAPER = 0.5  # m; the most that a plan may measure
 _SCALES = [step * 10**power for power in range(1, 7) for step in (5, 10, 20)]
-_SOLID = (marks.WALL, marks.ASSUMED_WALL, marks.COLUMN, marks.WINDOW, marks.DOOR)
+_SOLID = (marks.WALL, marks.ASSUMED_WALL, marks.COLUMN, marks.WINDOW, marks.DOOR, marks.SLOPE)
 
 
 def plans_of(elements: Sequence[Element], frame: Frame) -> list[Plan]:

@@ -16,7 +16,8 @@ from .symbols import FLAT, heart_of, shadow, slope_of
 
 _LEADING = 1.25
 _LONGEST = 40  # letters of a label
-_AROUND = np.array([(0, 0), (0, -1), (0, 1), (1, 0), (-1, 0)])
+_SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0)])
+_GRID = np.mgrid[-5:6, -5:6].reshape(2, -1).T / 5
 
 
 def room_name(room: Room, texts: Crowd, mm: float) -> list[Text]:
@@ -27,12 +28,11 @@ def room_name(room: Room, texts: Crowd, mm: float) -> list[Text]:
     area = f"{room.area:.2f} m²{STAR * bool(room.open_sides or _assumes(room, 'area', 'outline'))}"
     lines = [(_label(room), MEDIUM), (area, SMALL), (f"h {height}{STAR * _assumes(room, 'heights')}", SMALL)]
     middle, radius = heart_of(shape)
-    steps = np.mgrid[-6:7, -6:7].reshape(2, -1).T / 6
-    places = middle + steps * radius
+    places = middle + _GRID * radius
     choices = []
     for shrink in (1, 0.7):
         boxes = rectangles(places, *_extent(lines, mm * shrink))
-        costs = texts.costs(boxes) + np.linalg.norm(steps, axis=1) + 2 * (1 - shrink)
+        costs = texts.costs(boxes) + np.linalg.norm(_GRID, axis=1) + 2 * (1 - shrink)
         costs += BLOCKED / 2 * ~shapely.contains(shape, boxes)
         choices.append((costs.min(), shrink, places[costs.argmin()]))
     _, shrink, place = min(choices, key=lambda choice: choice[0])
@@ -46,22 +46,13 @@ def caption(element: Element, texts: Crowd, mm: float) -> list[Text]:
         return []
     lines = [(line, SMALL) for line in words]
     width, height = _extent(lines, mm)
-    corners = shapely.get_coordinates(shadow(element))
     choices = []
     for rank, angle in enumerate(_angles(element)):
-        axes = np.array([direction(angle), left_of(direction(angle))])
-        reach = (np.ptp(corners @ axes.T, axis=0) + np.array([width, height])) / 2 + mm / 2
-        if isinstance(element, Surface):
-            reach = np.array([width, height]) / 2 + 5.5 * mm  # clear of a roof's arrow
-        places = _middle(element) + _AROUND * reach @ axes
-        boxes = rectangles(places, width, height, angle)
-        costs = texts.costs(boxes) + 0.1 * rank + 0.5 * _AROUND.any(axis=1)
-        if isinstance(element, Opening):
-            costs[[0, 3, 4]] = BLOCKED
-        elif isinstance(element, Surface):
-            costs[~shapely.contains(shadow(element), boxes)] = BLOCKED
-        choices.append((costs.min(), angle, places[costs.argmin()]))
-    cost, angle, place = min(choices, key=lambda choice: choice[0])
+        places, detours = _places(element, np.array([width, height]), angle, mm)
+        if len(places):
+            costs = texts.costs(rectangles(places, width, height, angle)) + detours + 0.1 * rank
+            choices.append((costs.min(), angle, places[costs.argmin()]))
+    cost, angle, place = min(choices, key=lambda choice: choice[0], default=(BLOCKED, 0.0, element.center))
     return _written(pen, lines, place, angle, texts, mm) if cost < BLOCKED else []
 
 
@@ -97,10 +88,21 @@ def _angles(element: Element) -> Iterator[float]:
         yield 0.0
 
 
-def _middle(element: Element) -> Floats:
+def _places(element: Element, extent: Floats, angle: float, mm: float) -> tuple[Floats, Floats]:
+    """For the middle of a caption, with what each costs: within the element, or beside it unless it is a roof."""
+    shape, axes = shadow(element), np.array([direction(angle), left_of(direction(angle))])
+    local = shapely.get_coordinates(shape) @ axes.T
+    low, high = local.min(axis=0), local.max(axis=0)
+    beside = ((low + high) / 2 + _SIDES * (high - low + extent + mm) / 2) @ axes
+    if isinstance(element, Opening):
+        return beside[:2], np.zeros(2)
+    middle = heart_of(shape)[0] if isinstance(element, Surface) else element.center[:2]
+    within = middle + _GRID * 6 * mm @ axes
+    fits = shapely.contains(shape, rectangles(within, extent[0], extent[1], angle))
+    places, costs = within[fits], 0.3 * np.linalg.norm(_GRID[fits], axis=1)
     if isinstance(element, Surface):
-        return heart_of(shadow(element))[0]
-    return element.center[:2]
+        return places, costs
+    return np.vstack([places, beside, middle]), np.append(costs, np.full(len(beside) + 1, 1.0))
 
 
 def _assumes(element: Element, *names: str) -> bool:
