@@ -20,6 +20,11 @@ def by_storey(elements: Sequence[Element]) -> dict[Storey | None, list[Element]]
     return contents
 
 
+def foot_of(element: Element) -> float:
+    """The height of its lowest point."""
+    return float(element.center[2] - np.abs(element.axes[:, 2]) @ element.size / 2)
+
+
 def _storey_of(element: Element, storeys: list[Storey]) -> Storey | None:
     ancestor = element.parent
     while ancestor and ancestor not in storeys:
@@ -28,5 +33,5 @@ def _storey_of(element: Element, storeys: list[Storey]) -> Storey | None:
         return ancestor
     if not storeys or (element.kind in _OUTDOORS and not isinstance(element, Item)):
         return None
-    foot = element.center[2] - np.abs(element.axes[:, 2]) @ element.size / 2
+    foot = foot_of(element)
     return next((storey for storey in reversed(storeys) if storey.elevation <= foot + _SUNK), storeys[0])

@@ -7,7 +7,7 @@ import numpy as np
 from ....detectors.structure.elements import Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
 from ....proxies.scenes.meshes import volume_of
 from ....proxies.scenes.naming import name_of
-from ....proxies.scenes.prisms import prism_of
+from ....proxies.scenes.prisms import THINNEST, prism_of
 from .document import Document, Entity, label
 
 PROPERTIES = "Primitiva_Scan"
@@ -45,7 +45,8 @@ def class_of(element: Element) -> tuple[str, dict[str, Any]]:
     kind, predefined = _CLASSES.get(element.kind, _PROXY)
     attributes: dict[str, Any] = names | {"PredefinedType": predefined}
     if kind in ("IfcDoor", "IfcWindow"):
-        attributes |= {"OverallWidth": float(element.size[0]), "OverallHeight": float(element.size[2])}
+        width, _, height = element.size.clip(THINNEST).tolist()
+        attributes |= {"OverallWidth": width, "OverallHeight": height}
     return kind, attributes
 
 

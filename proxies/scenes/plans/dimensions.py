@@ -11,6 +11,7 @@ from ....detectors.arrays import Floats
 from ....detectors.structure.elements import Room
 from .crowding import BLOCKED, Crowd
 from .marks import DIMENSION, SMALL, STAR, Dimension, Text, direction, left_of, readable
+from .symbols import scan_ends
 
 _STRAIGHT = 0.005  # m; a corner this close to the line of its neighbours is none
 _SHORTEST = 3.0  # mm of paper
@@ -46,8 +47,9 @@ def _sides(room: Room) -> Iterator[Side]:
     bent = shapely.distance(shapely.points(corners), shapely.linestrings(np.stack([before, after], 1))) > _STRAIGHT
     is_open = np.isin(np.arange(len(corners)), room.open_sides)
     kept = np.flatnonzero(bent | (is_open != np.roll(is_open, 1)))
+    ends = scan_ends(room)
     for first, last in zip(kept, np.roll(kept, -1), strict=True):
-        cut_short = is_open[first - 1] or is_open[last]
+        cut_short = ends[first - 1] or ends[last]
         if not is_open[first]:
             yield Side(corners[first], corners[last], bool(cut_short or {"outline", "sides"} & {*room.assumed}))
 

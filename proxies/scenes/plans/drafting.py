@@ -7,8 +7,8 @@ import shapely
 
 from ....detectors.structure.elements import Element, Opening, Room, Stairs, Storey
 from ....detectors.structure.frame import Frame
-from ..naming import name_of
-from ..storeys import by_storey
+from ..naming import is_nameless, name_of
+from ..storeys import by_storey, foot_of
 from . import marks
 from .crowding import BLOCKED, Crowd
 from .dimensions import dimensions_of
@@ -18,6 +18,7 @@ from .marks import PENS, Figure, Mark, Plan
 from .symbols import figures_of, shadow
 
 _PAPER = 0.5  # m; the most that a plan may measure
+_HEADROOM = 1.8  # m
 _SCALES = [step * 10**power for power in range(1, 7) for step in (5, 10, 20)]
 _SOLID = (marks.WALL, marks.ASSUMED_WALL, marks.COLUMN, marks.WINDOW, marks.DOOR, marks.SLOPE)
 
@@ -30,10 +31,16 @@ def plans_of(elements: Sequence[Element], frame: Frame) -> list[Plan]:
     outdoors = contents.pop(None, [])
     plans: list[Plan] = []
     for storey, own in contents.items() or [(None, [])]:
-        drawn = _drawn(own if plans else [*own, *outdoors], scale / 1000)
+        shown = [one for one in own if not _is_overhead(one, storey)]
+        drawn = _drawn(shown if plans else [*shown, *outdoors], scale / 1000)
         title = _title(storey, frame)
         plans.append(Plan(title, scale, drawn + margin(drawn, title, scale, frame)))
     return plans
+
+
+def _is_overhead(element: Element, storey: Storey | None) -> bool:
+    """Lamps and ducts that nobody has named would only hide the floor."""
+    return storey is not None and is_nameless(element) and foot_of(element) > storey.elevation + _HEADROOM
 
 
 def _title(storey: Storey | None, frame: Frame) -> str:

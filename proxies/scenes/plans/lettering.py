@@ -8,11 +8,11 @@ import shapely
 
 from ....detectors.arrays import Floats
 from ....detectors.structure.elements import Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
-from ..naming import name_of
+from ..naming import is_nameless, name_of
 from . import marks
 from .crowding import BLOCKED, Crowd
 from .marks import MEDIUM, SMALL, STAR, Pen, Text, direction, left_of, readable, rectangles, width_of
-from .symbols import FLAT, heart_of, shadow, slope_of
+from .symbols import FLAT, heart_of, scan_ends, shadow, slope_of
 
 _LEADING = 1.25
 _LONGEST = 40  # letters of a label
@@ -25,7 +25,7 @@ def room_name(room: Room, texts: Crowd, mm: float) -> list[Text]:
     shape = shadow(room)
     low, high = np.min(room.heights), np.max(room.heights)
     height = f"{low:.2f}" if high - low < 0.05 else f"{low:.2f} to {high:.2f}"
-    area = f"{room.area:.2f} m²{STAR * bool(room.open_sides or _assumes(room, 'area', 'outline'))}"
+    area = f"{room.area:.2f} m²{STAR * bool(scan_ends(room).any() or _assumes(room, 'area', 'outline'))}"
     lines = [(_label(room), MEDIUM), (area, SMALL), (f"h {height}{STAR * _assumes(room, 'heights')}", SMALL)]
     middle, radius = heart_of(shape)
     places = middle + _GRID * radius
@@ -58,7 +58,7 @@ def caption(element: Element, texts: Crowd, mm: float) -> list[Text]:
 
 def _caption(element: Element) -> tuple[Pen, list[str]]:
     match element:
-        case Item(kind="unknown") if element.label.casefold().startswith("unknown"):
+        case Item() if is_nameless(element):
             return marks.UNKNOWN, []
         case Item():
             return marks.FURNITURE, [_label(element)]

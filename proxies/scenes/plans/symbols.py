@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 
-from ....detectors.arrays import Floats
+from ....detectors.arrays import Flags, Floats
 from ....detectors.structure.elements import Column, Element, Item, Opening, Room, Stairs, Storey, Surface, Wall
-from ..prisms import PANE, risers
+from ..prisms import Prism, opening_void, prism_of, risers
 from . import marks
-from .marks import Figure, left_of
+from .marks import Figure, direction, left_of
 
 FLAT = math.radians(3)  # a roof below this slope gets no arrow
 _SEAM = 0.001  # m; walls that are closer than this are drawn as one
+_STEP = 0.4  # m
 _CUBE = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _TURN = np.linspace(0, 2 * np.pi, 96, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN), np.zeros_like(_TURN)]) / 2
@@ -39,8 +40,13 @@ def shadow(element: Element) -> shapely.Geometry:
     return shapely.multipoints(_placed(_CUBE, element)).convex_hull
 
 
+def scan_ends(room: Room) -> Flags:
+    """For each side, whether it is open, and too long to be a mere step in a wall."""
+    return np.isin(np.arange(len(room.sides)), room.open_sides) & (room.sides > _STEP)
+
+
 def arrow(tail: Floats, tip: Floats, mm: float) -> shapely.Geometry:
-    back = (tail - tip) / np.linalg.norm(tail - tip) * 2 * mm
+    back = direction(math.atan2(*(tail - tip)[::-1])) * 2 * mm
     return shapely.MultiLineString([[tail, tip], [tip + back + left_of(back) / 3, tip, tip + back - left_of(back) / 3]])
 
 
@@ -57,7 +63,7 @@ def slope_of(surface: Surface) -> float:
 
 
 def _walls(elements: Sequence[Element]) -> Iterator[Figure]:
-    gaps = shapely.union_all([_gap(element) for element in elements if isinstance(element, Opening)])
+    gaps = shapely.union_all([_footprint(opening_void(one)) for one in elements if isinstance(one, Opening)])
     for pen, assumed in ((marks.WALL, False), (marks.ASSUMED_WALL, True)):
         walls = [shadow(one) for one in elements if isinstance(one, Wall) and ("thickness" in one.assumed) == assumed]
         joined = shapely.union_all(shapely.buffer(walls, _SEAM, join_style="mitre")).buffer(-_SEAM, join_style="mitre")
@@ -65,8 +71,8 @@ def _walls(elements: Sequence[Element]) -> Iterator[Figure]:
             yield Figure(pen, shape)
 
 
-def _gap(opening: Opening) -> shapely.Geometry:
-    return _area(_placed(_CUBE[[0, 4, 6, 2]] + (0, 0, 0.5), opening, (0, 2 * _SEAM, 0)))
+def _footprint(prism: Prism) -> shapely.Geometry:
+    return _area(prism.origin + prism.loops[0] @ prism.axes[:2])
 
 
 def _symbol(element: Element, mm: float) -> Iterator[Figure]:
@@ -79,7 +85,7 @@ def _symbol(element: Element, mm: float) -> Iterator[Figure]:
             yield from _room(element)
         case Opening(kind="window"):
             yield Figure(marks.WINDOW, shadow(element))
-            yield Figure(marks.WINDOW, _area(_placed(_CUBE[[0, 4, 6, 2]] * (1, PANE / element.size[1], 0), element)))
+            yield Figure(marks.WINDOW, _footprint(prism_of(element)))
         case Opening():
             yield Figure(marks.DOOR, shadow(element))
         case Stairs():
@@ -128,8 +134,8 @@ def _roof(roof: Surface, mm: float) -> Iterator[Figure]:
             yield Figure(marks.SLOPE, arrow(middle - reach * down, middle + reach * down, mm))
 
 
-def _placed(unit: Floats, element: Element, growth: tuple[float, float, float] = (0, 0, 0)) -> Floats:
-    return (unit * (element.size + growth) @ element.axes + element.center)[:, :2]
+def _placed(unit: Floats, element: Element) -> Floats:
+    return (unit * element.size @ element.axes + element.center)[:, :2]
 
 
 def _area(outline: Floats, holes: Sequence[Floats] = ()) -> shapely.Geometry:
