@@ -22,7 +22,7 @@ def understand(site: Site, library: Library, declarations: Declarations, progres
     graph = structure_graph(site)
     structure = find_features(site, graph, declarations)
     progress(0.2, "Finding rooms")
-    structure = find_rooms(site, structure)
+    structure = find_rooms(site, structure, declarations.openings)
     progress(0.4, "Recognising objects")
     items = find_objects(site, structure, [train(name, examples) for name, examples in library.items()])
     groups = groups_of(arranged([*structure, *items]), site.frame)

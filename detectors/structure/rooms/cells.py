@@ -11,11 +11,12 @@ import shapely
 
 from ...arrays import Flags, Floats, Ints
 from ...cuts import cheapest_choice
-from .faces import Face
+from .face import Face
 from .plan import PIXEL, overlap, trimmed
 
 _REACH = 4.0  # how far a face's line goes on past its points
 _PRICE_OF_UNSEEN = 0.2  # of a square metre, where one that was seen earns 1
+_WORTH_OF_AMID = 0.4  # of one that is hidden among what was seen
 _PRICE_OF_OPEN, _PRICE_OF_BACK, _PRICE_OF_ANY = 0.25, 0.35, 0.02  # of a metre of border
 _WIDEST_DOORWAY = 1.3
 _NEAR = 0.1  # how far short of a corner a face's points may stop
@@ -23,9 +24,9 @@ _NARROWEST_ROOM, _SMALLEST_ROOM, _NARROWEST_NICHE = 0.65, 0.8, 0.08
 _GRID = 1e-6
 
 
-def room_shapes(faces: list[Face], spots: Floats, has_ceiling: bool) -> list[shapely.Polygon]:
+def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shapely.Polygon]:
     """`spots` are the storey's points that lie on no face, one for each pixel."""
-    runs = [face.runs if has_ceiling else _over_doorways(face, faces) for face in faces]
+    runs = [face.runs if is_covered else _over_doorways(face, faces) for face in faces]
     walls = shapely.multilinestrings(np.concatenate([face.at(own) for face, own in zip(faces, runs, strict=True)]))
     cells = _cells(faces, walls, spots)
     edges, pairs = _edges(cells)
@@ -36,6 +37,9 @@ def room_shapes(faces: list[Face], spots: Floats, has_ceiling: bool) -> list[sha
     holders = shapely.STRtree(shapely.points(spots[:, :2])).query(cells, "contains")[0]
     seen = np.minimum(np.bincount(holders, minlength=len(cells)) * PIXEL**2, areas)
     prices = _PRICE_OF_OPEN * (lengths - walled) + _PRICE_OF_ANY * lengths
+    if not is_covered:
+        hull = shapely.multipoints(np.vstack([spots[:, :2], shapely.get_coordinates(walls)])).convex_hull
+        seen = np.maximum(seen, _WORTH_OF_AMID * shapely.area(shapely.intersection(cells, hull)))
     gains = np.append(seen - _PRICE_OF_UNSEEN * areas, 0)
     np.subtract.at(gains, pairs, _PRICE_OF_BACK * backed)
     inside = cheapest_choice(gains, pairs, prices, len(cells))

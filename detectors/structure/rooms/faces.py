@@ -1,87 +1,48 @@
-"""The faces of a storey's walls: upright planes that are not furniture, joined where they lie in one line."""
-
-from dataclasses import dataclass, field
-from functools import cached_property
+"""Which upright planes of a storey are the faces of walls, and not furniture."""
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...arrays import Flags, Floats, Ints
+from ...arrays import Floats
 from ..site import Site
+from .face import GAP, Face
 from .levels import Level
-from .plan import PIXEL, left_of, runs_of
+from .plan import PIXEL
+from .rough import rough_sheets
 
-_UPRIGHT, _PARALLEL = np.sin(np.radians([10, 6]))
-_FEWEST_POINTS, _MOST_FITTED = 15, 2000
-_UNDER_CEILING, _CEILING_REACH = (
-    0.2,
-    0.8,
-)  # how far under the ceiling a wall may end, and how far aside that may be seen
+_UPRIGHT = np.sin(np.radians(10))
+_FEWEST_POINTS = 15
+_UNDER_CEILING, _CEILING_REACH = 0.2, 0.8  # how far under the ceiling a wall may end, and how far aside that is seen
 _HIGHEST_FOOT = 1.3  # what starts higher all along is a beam
-_BEHIND = 0.2, 1.5  # the depths at which points show that a plane stands in the room
+_BEHIND = 0.25, 1.5  # the depths at which points show that a plane stands in the room
 _TALLEST_FURNITURE, _DEEPEST_FURNITURE = 2.2, 0.7
-_GAP = 0.25
-
-
-@dataclass(eq=False)
-class Face:
-    """A line in plan, with the points of its planes. It may face one way here and the other way there."""
-
-    points: Floats
-    labels: Ints
-    origin: Floats
-    along: Floats
-    roughness: float
-    fronts: dict[int, Floats] = field(default_factory=dict)  # the runs that surely face with the normal (1) or against
-
-    @classmethod
-    def through(cls, points: Floats, labels: Ints) -> "Face":
-        places = points[:: len(points) // _MOST_FITTED + 1, :2]
-        origin = places.mean(axis=0)
-        variances, axes = np.linalg.eigh(np.cov((places - origin).T))
-        return cls(points, labels, origin, axes[:, 1], float(np.sqrt(abs(variances[0]))))
-
-    @cached_property
-    def normal(self) -> Floats:
-        return left_of(self.along)
-
-    @cached_property
-    def places(self) -> Floats:
-        return self.place_of(self.points)
-
-    @cached_property
-    def ends(self) -> Floats:
-        return self.at(np.array([self.places.min(), self.places.max()]))
-
-    @cached_property
-    def runs(self) -> Floats:
-        """The stretches of the line over which it has points, at any height."""
-        return runs_of(self.places, _GAP)
-
-    @property
-    def band(self) -> float:
-        """How far from the line its points lie."""
-        return max(0.01, 3 * self.roughness)
-
-    def place_of(self, points: Floats) -> Floats:
-        return points[..., :2] @ self.along - self.origin @ self.along
-
-    def depth_of(self, points: Floats) -> Floats:
-        return points[..., :2] @ self.normal - self.origin @ self.normal
-
-    def at(self, places: Floats) -> Floats:
-        return self.origin + np.multiply.outer(places, self.along)
-
-    def covers(self, points: Floats) -> Flags:
-        """Whether each lies square before or behind one of its runs."""
-        return np.searchsorted(self.runs.ravel(), self.place_of(points)) % 2 == 1
-
-    def is_parallel(self, other: "Face") -> bool:
-        return bool(abs(self.normal @ other.along) < _PARALLEL)
+_LEAST_DENSITY = 150  # points for each metre of a rough wall; stray ones are fewer
 
 
 def find_faces(site: Site, level: Level, spots: Floats, excluded: set[int]) -> list[Face]:
     """`spots` are the storey's points, thinned in plan; `excluded` are primitives that are known to be no walls."""
+    planes = _upright_planes(site, level, excluded)
+    overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
+    ceiling, heights = KDTree(overhead[:, :2]), np.append(overhead[:, 2], np.nan)
+
+    def is_wall(plane: Face) -> bool:
+        under = _clearances(plane, ceiling, heights)
+        reaches = bool(np.mean(under < _UNDER_CEILING) > 0.3)
+        return reaches or _passes_for_wall(plane, np.isnan(under).mean(), level, spots, planes)
+
+    walls = list(filter(is_wall, planes))
+    walls += filter(is_wall, _rough_planes(site, level, excluded | {int(one.labels[0]) for one in planes}, walls))
+    faces = [face for face in _joined(walls, planes) if face.points[:, 2].min() < level.elevation + _HIGHEST_FOOT]
+    flat = np.concatenate(
+        [site.points_of(sheet.index)[::4, :2] for sheet in (level.ceilings if level.is_covered else level.floors)]
+    )
+    for face in faces:
+        face.fronts = _fronts(face, flat)
+    return faces
+
+
+def _upright_planes(site: Site, level: Level, excluded: set[int]) -> list[Face]:
+    """The largest first."""
     planes = []
     for index in np.flatnonzero(np.abs(site.normals[:, 2]) < _UPRIGHT):
         if site.kinds[index] == "plane" and index not in excluded:
@@ -89,22 +50,20 @@ def find_faces(site: Site, level: Level, spots: Floats, excluded: set[int]) -> l
             points = points[level.holds(points[:, 2])]
             if len(points) >= _FEWEST_POINTS and np.ptp(points[:, 2]) > PIXEL:
                 planes.append(Face.through(points, np.full(len(points), index, np.int32)))
-    planes.sort(key=lambda plane: -len(plane.points))
-    overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
-    ceiling = KDTree(overhead[:, :2])
-    heights = np.append(overhead[:, 2], np.nan)
-    clearances = {plane: _clearances(plane, ceiling, heights) for plane in planes}
-    walls = [
-        plane
-        for plane, under in clearances.items()
-        if np.mean(under < _UNDER_CEILING) > 0.3
-        or _passes_for_wall(plane, np.isnan(under).mean(), level, spots, planes)
-    ]
-    faces = [face for face in _joined(walls, planes) if face.points[:, 2].min() < level.elevation + _HIGHEST_FOOT]
-    flats = [site.points_of(sheet.index)[::4, :2] for sheet in level.ceilings or level.floors]
-    for face in faces:
-        face.fronts = _fronts(face, np.concatenate(flats))
-    return faces
+    return sorted(planes, key=lambda plane: -len(plane.points))
+
+
+def _rough_planes(site: Site, level: Level, used: set[int], walls: list[Face]) -> list[Face]:
+    """Among the points that nothing else explains, away from the walls."""
+    is_left = np.append((np.abs(site.normals[:, 2]) < 0.5) | (np.array(site.kinds) != "plane"), True)
+    is_left[list(used)] = False
+    rows = np.flatnonzero(is_left[site.labels] & level.holds(site.points[:, 2]))
+    for wall in walls:
+        depths = np.abs(wall.depth_of(site.points[rows]))
+        rows = rows[(depths > wall.band + _DEEPEST_FURNITURE / 2) | ~wall.covers(site.points[rows])]
+    sheets = (rows[taken] for taken in rough_sheets(site.points[rows], level.elevation))
+    planes = (Face.through(site.points[own], site.labels[own]) for own in sheets)
+    return [plane for plane in planes if len(plane.points) > _LEAST_DENSITY * np.ptp(plane.places)]
 
 
 def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
@@ -166,4 +125,4 @@ def _joined(walls: list[Face], planes: list[Face]) -> list[Face]:
 
 def _adjoin(one: Face, other: Face) -> bool:
     places = one.place_of(other.ends)
-    return bool(places.min() < one.places.max() + _GAP and places.max() > one.places.min() - _GAP)
+    return bool(places.min() < one.places.max() + GAP and places.max() > one.places.min() - GAP)

@@ -1,51 +1,78 @@
 """Storeys and their rooms, with floors, ceilings, walls, doors and windows."""
 
-import numpy as np
+from collections.abc import Sequence
 
+import numpy as np
+import shapely
+
+from ...arrays import Floats
 from ...assemblies.groups import bounded
 from ..elements import Element, Storey
+from ..features.declarations import OpeningKind
 from ..site import Site
 from .cells import room_shapes
+from .face import Face
 from .faces import find_faces
 from .levels import Level, find_levels
 from .openings import find_openings
-from .plan import lifted, thinned
+from .plan import PIXEL, lifted, thinned
 from .spaces import Space
 from .walls import find_walls
 
 _LEAST_WALLED = 0.15  # of a room's outline
-_REPLACED = ("floor", "ceiling", "wall")
+_LEAST_SEEN, _LEAST_SEEN_IF_OPEN = 0.1, 0.45  # of its area
+_TALLEST_UNCOVERED = 4.5  # walls without a ceiling; taller ones line a street
 _NO_WALLS = ("column", "stairs", "tree")
+_REPLACED, _REPLACED_IF_TAKEN = ("floor", "ceiling", "wall"), ("ground", "facade")
 
 
-def find_rooms(site: Site, features: list[Element]) -> list[Element]:
+def find_rooms(site: Site, features: list[Element], kinds: Sequence[OpeningKind]) -> list[Element]:
     """The features, with what is found here in place of their floors, ceilings and walls."""
+    present = {feature.kind for feature in features}
+    if "roof" in present and not present & {"floor", "ceiling"}:
+        return features
     excluded = {member for feature in features if feature.kind in _NO_WALLS for member in feature.members}
-    found = [element for level in find_levels(site) for element in _storey(site, level, excluded)]
-    return found + [feature for feature in features if not (found and feature.kind in _REPLACED)]
+    found: list[Element] = []
+    for level in find_levels(site):
+        spots = _spots(site, level)
+        faces = find_faces(site, level, spots, excluded)
+        if faces and (spaces := _spaces(level, faces, spots)):
+            found += _storey(site, level, spaces, faces, kinds)
+    if not found:
+        return features
+    taken = {member for element in found for member in element.members}
+    kept = [one for one in features if one.kind not in _REPLACED_IF_TAKEN or taken.isdisjoint(one.members)]
+    return found + [feature for feature in kept if feature.kind not in _REPLACED]
 
 
-def _storey(site: Site, level: Level, excluded: set[int]) -> list[Element]:
-    is_flat = np.isin(site.labels, [sheet.index for sheet in level.floors + level.ceilings])
-    heights = site.points[:, 2]
-    is_low = (heights > level.elevation + 0.1) & (heights < level.elevation + 1.5) & (site.labels >= 0)
-    flats = [sheet.spots for sheet in level.floors + level.ceilings]
-    spots = thinned(np.vstack([*flats, site.points[is_low & ~is_flat][::3]]))
-    faces = find_faces(site, level, spots, excluded)
-    if not faces:
-        return []
+def _spots(site: Site, level: Level) -> Floats:
+    """One point for each pixel that has floor, ceiling or furniture."""
+    points, labels = site.points[::3], site.labels[::3]
+    is_low = (points[:, 2] > level.elevation + 0.1) & (points[:, 2] < level.elevation + 1.5) & (labels >= 0)
+    return thinned(np.vstack([*(sheet.spots for sheet in level.floors + level.ceilings), points[is_low]]))
+
+
+def _spaces(level: Level, faces: list[Face], spots: Floats) -> list[Space]:
+    """The largest first. Mere glimpses through a door or a window are left out."""
     for face in faces:
         spots = spots[(np.abs(face.depth_of(spots)) > face.band) | ~face.covers(spots)]
-    spaces = [Space(shape, faces, level) for shape in room_shapes(faces, spots, bool(level.ceilings))]
-    has_ceiling = any(space.ceilings for space in spaces)
-    spaces = [
+    shapes = sorted(room_shapes(faces, spots, level.is_covered), key=lambda shape: -shape.area)
+    spaces = [space for shape in shapes if (space := Space(shape, faces, level)).walled > _LEAST_WALLED]
+    spaces = [space for space in spaces if space.ceilings or space.room.size[2] < _TALLEST_UNCOVERED]
+    if any(space.ceilings for space in spaces):
+        spaces = [space for space in spaces if space.ceilings or not space.room.open_sides]
+    seen = [shapely.contains_xy(space.shape, spots[:, :2]).sum() * PIXEL**2 for space in spaces]
+    return [
         space
-        for space in spaces
-        if space.walled > _LEAST_WALLED and (space.ceilings or not (has_ceiling and space.room.open_sides))
+        for space, area in zip(spaces, seen, strict=True)
+        if area / space.shape.area
+        > (_LEAST_SEEN_IF_OPEN if space.room.open_sides and area < max(seen) else _LEAST_SEEN)
     ]
-    if not spaces:
-        return []
-    spaces.sort(key=lambda space: -space.room.area)
+
+
+def _storey(
+    site: Site, level: Level, spaces: list[Space], faces: list[Face], kinds: Sequence[OpeningKind]
+) -> list[Element]:
     walls = find_walls([side for space in spaces for side in space.sides], faces, level.elevation)
     height = max(space.room.center[2] + space.room.size[2] / 2 for space in spaces) - level.elevation
     corners = np.vstack([space.room.outline for space in spaces] + [wall.footprint for wall, _ in walls])[:, :2]
@@ -53,7 +80,7 @@ def _storey(site: Site, level: Level, excluded: set[int]) -> list[Element]:
         **bounded(np.vstack([lifted(corners, level.elevation + up) for up in (0, height)]), spaces[0].axes),
         elevation=level.elevation,
         height=height,
-        assumed=[] if has_ceiling else ["height"],
+        assumed=[] if any(space.ceilings for space in spaces) else ["height"],
     )
     elements: list[Element] = [storey]
     for space in spaces:
@@ -61,5 +88,5 @@ def _storey(site: Site, level: Level, excluded: set[int]) -> list[Element]:
         elements += [space.room, *space.surfaces]
     for wall, slab in walls:
         wall.parent = storey
-        elements += [wall, *find_openings(site, wall, slab)]
+        elements += [wall, *find_openings(site, wall, slab, kinds)]
     return elements

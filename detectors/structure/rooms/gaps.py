@@ -8,7 +8,7 @@ from scipy import ndimage
 from ...arrays import Flags, Floats
 
 CELL = 0.05
-_SMALLEST = 6  # cells each way: less may be empty by chance
+SMALLEST = 6  # cells each way: less may be empty by chance
 
 
 class Elevation:
@@ -34,7 +34,7 @@ class Elevation:
 
 def empty_rectangles(blocked: Flags) -> Iterator[Floats]:
     """As [[left, right], [bottom, top]], the largest of each gap first."""
-    gaps = ndimage.label(ndimage.grey_opening(~blocked, _SMALLEST, mode="constant"))[0]
+    gaps = ndimage.label(ndimage.grey_opening(~blocked, SMALLEST, mode="constant"))[0]
     for label, window in enumerate(ndimage.find_objects(gaps), 1):
         empty = gaps[window] == label
         while (box := _largest(empty)) is not None:
@@ -49,9 +49,9 @@ def _largest(empty: Flags) -> np.ndarray | None:
     for width in range(2, len(empty) + 1):
         heights = np.minimum(heights[:-1], heights[1:])
         left, top = divmod(int(heights.argmax()), empty.shape[1])
-        if (height := heights[left, top]) < _SMALLEST:
+        if (height := heights[left, top]) < SMALLEST:
             break
-        if width >= _SMALLEST and width * height > most:
+        if width >= SMALLEST and width * height > most:
             best, most = np.array([[left, left + width], [top + 1 - height, top + 1]]), width * height
     return best
 

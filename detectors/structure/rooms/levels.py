@@ -57,6 +57,12 @@ class Level:
     floors: list[Sheet]
     ceilings: list[Sheet]
 
+    @property
+    def is_covered(self) -> bool:
+        """Whether the scan shows the ceiling over much of the floor, and so the rooms' whole extent and lintels."""
+        ceiling, floor = (sum(len(sheet.spots) for sheet in sheets) for sheets in (self.ceilings, self.floors))
+        return ceiling > floor / 2
+
     def holds(self, heights: Floats) -> Floats:
         return (heights > self.elevation - _SAME_HEIGHT) & (heights < self.limit - _SAME_HEIGHT)
 

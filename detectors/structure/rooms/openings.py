@@ -4,6 +4,7 @@ A gap in the points is an opening if it has reveals, or if the floor runs throug
 rectangle with nothing before it; and a door must have floor at its foot, which a shadow would hide too.
 """
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -12,16 +13,16 @@ from scipy import ndimage
 
 from ...arrays import Floats
 from ..elements import Opening, Wall
+from ..features.declarations import OpeningKind
 from ..site import Site
-from .gaps import CELL, Elevation, along_edge, empty_rectangles
+from .gaps import CELL, SMALLEST, Elevation, along_edge, empty_rectangles
 from .walls import Slab
 
 _FRONT = 0.9  # how far from a wall things count as standing before it
 _STEP = 0.15  # the highest threshold of a door
 _FRAME = 2.5 * CELL  # how near to an edge of a gap the wall must resume
+_FEWEST_MISSING = 30  # points that the wall would have had in a gap; fewer may be missing by chance
 _EDGES = tuple(product((0, 1), (0, 1)))  # left, right, bottom, top
-_DOOR = np.array([[0.55, 4.0], [1.7, 3.5]])
-_WINDOW = np.array([[0.35, 8.0], [0.35, 3.5]])
 
 
 class Surroundings:
@@ -55,21 +56,19 @@ class Surroundings:
         self.feet = [points[is_floor & (front > band) & (front < 0.2)] for front in fronts]
 
 
-def find_openings(site: Site, wall: Wall, slab: Slab) -> list[Opening]:
-    if wall.size[0] < _WINDOW[0, 0]:
+def find_openings(site: Site, wall: Wall, slab: Slab, kinds: Sequence[OpeningKind]) -> list[Opening]:
+    if wall.size[0] < SMALLEST * CELL:
         return []
     around, grid = Surroundings(site, wall, slab), Elevation(wall.size[0], wall.top)
     hidden = np.all([ndimage.grey_closing(grid.counts(points) > 0, 3) for points in around.obstacles], axis=0)
     openings = []
     for rough in empty_rectangles(grid.filled(around.frames) | grid.beyond):
         box = _refined(rough, around)
-        kind = "door" if box[1, 0] < _STEP else "window"
-        if kind == "door":
-            box[1, 0] = 0
-        sizes, limits = box[:, 1] - box[:, 0], _DOOR if kind == "door" else _WINDOW
-        if ((sizes >= limits[:, 0]) & (sizes <= limits[:, 1])).all():
+        box[1, 0] *= box[1, 0] > _STEP
+        width, height = box[:, 1] - box[:, 0]
+        if kind := next((one.kind for one in kinds if one.fits(width=width, height=height, sill=box[1, 0])), None):
             cover = hidden[tuple(slice(*ends) for ends in np.round(rough / CELL).astype(int))].mean()
-            if (confidence := _confidence(kind, box, around, cover, wall)) >= 0.5:
+            if (confidence := _confidence(box, around, cover, wall)) >= 0.5:
                 openings.append(_opening(kind, box, wall, slab, confidence))
     return openings
 
@@ -87,15 +86,20 @@ def _refined(box: Floats, around: Surroundings) -> Floats:
     return refined
 
 
-def _confidence(kind: str, box: Floats, around: Surroundings, cover: float, wall: Wall) -> float:
-    edges = [edge for edge in _EDGES if kind == "window" or edge != (1, 0)]
+def _confidence(box: Floats, around: Surroundings, cover: float, wall: Wall) -> float:
+    is_walkway = box[1, 0] == 0
+    edges = [edge for edge in _EDGES if not is_walkway or edge != (1, 0)]
     framed = np.array([along_edge(around.frames, box, *edge, _FRAME)[1] for edge in edges])
-    lined = np.array([along_edge(around.reveals, box, *edge, CELL)[1] for edge in edges])
+    # Noise about a rough wall is found as well beside the edges as on them.
+    wider = box + np.array([-2, 2]) * _FRAME
+    lined = [np.subtract(*(along_edge(around.reveals, at, *edge, CELL)[1] for at in (box, wider))) for edge in edges]
     is_cut = "top" in wall.assumed and box[1, 1] > wall.size[2] - _FRAME
-    if _count_in(around.unexplained, box) > 0.2 * _count_in(around.faces, box + [-0.3, 0.3]) + 10:
+    area, wider_area = (np.prod(np.ptp(at, axis=1) - 2 * CELL) for at in (box, wider))
+    missing = _count_in(around.faces, wider) * area / (wider_area - area)
+    if missing < _FEWEST_MISSING or _count_in(around.unexplained, box) > 0.2 * missing:
         return 0.0
     proof = np.sort(lined)[-2:].mean()
-    if kind == "door":
+    if is_walkway:
         proof = max(proof, _share_under(around.threshold, box)) * (framed[-1] > 0.3 or is_cut or len(wall.rooms) > 1)
         cover = max(cover, 1 - max(_share_under(points, box) for points in around.feet))
     if proof > 0.35:

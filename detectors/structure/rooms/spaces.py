@@ -8,13 +8,13 @@ import shapely
 from ...arrays import Floats
 from ...assemblies.groups import bounded
 from ..elements import Room, Surface
-from .faces import Face
+from .face import Face
 from .levels import Level, Sheet
 from .plan import PIXEL, left_of, lifted, loops_of, overlap, trimmed, upright_axes
 
-_LEAST_SEEN = 0.25  # of a side, for it to be a wall
-_LEAST_SLOPE_SHARE = 0.05
-_SMALLEST_HOLE, _SHORTEST_SIDE = 0.5, 0.04
+_LEAST_SEEN = 0.25  # of a side, for it to be a wall; and of a sloped ceiling
+_LEAST_CEILING_SHARE = 0.04
+_SMALLEST_HOLE, _SHORTEST_SIDE, _LONGEST_STEP = 0.5, 0.04, 0.6
 
 
 @dataclass(eq=False)
@@ -36,8 +36,12 @@ class Space:
             self.shape, loops = shape, loops_of(shape)
         edges = np.concatenate([np.stack([loop, np.roll(loop, -1, axis=0)], axis=1) for loop in loops])
         sides = [self._side_at(edge, faces) for edge in edges]
+        self.walled = float(sum(overlap(side.face.runs, *side.span) for side in sides if side) / self.shape.length)
+        sides = [
+            side or (self._step_at(edge, level) if sides[index - 1] and sides[(index + 1) % len(sides)] else None)
+            for index, (side, edge) in enumerate(zip(sides, edges, strict=True))
+        ]
         self.sides = [side for side in sides if side]
-        self.walled = float(sum(overlap(side.face.runs, *side.span) for side in self.sides) / self.shape.length)
         self.floors, self.ceilings = self._within(level.floors), _main_ceilings(self._within(level.ceilings))
         self.elevation = level.elevation
         if self.floors:
@@ -78,6 +82,13 @@ class Space:
         span = np.sort(places)
         is_seen = overlap(face.runs, *span) > _LEAST_SEEN * np.ptp(span)
         return Side(face, span, float(np.sign(places[1] - places[0])), self) if is_seen else None
+
+    def _step_at(self, edge: Floats, level: Level) -> Side | None:
+        """Between two walls, a side too short to walk through is a wall too, though it was not seen."""
+        if np.linalg.norm(edge[1] - edge[0]) > _LONGEST_STEP:
+            return None
+        face = Face.through(lifted(np.linspace(*edge, 5), level.elevation), np.full(5, -1, np.int32))
+        return self._side_at(edge, [face])
 
     def _within(self, sheets: list[Sheet]) -> dict[Sheet, float]:
         """The share of the room that each sheet covers, unless it only grazes it."""
@@ -121,9 +132,9 @@ def _main_ceilings(shares: dict[Sheet, float]) -> dict[Sheet, float]:
     kept: dict[Sheet, float] = {}
     for sheet in sorted(shares, key=lambda sheet: -shares[sheet]):
         is_new = all(sheet.normal @ other.normal < np.cos(np.radians(8)) for other in kept)
-        if is_new and (not kept or shares[sheet] > _LEAST_SLOPE_SHARE):
+        if is_new and shares[sheet] > _LEAST_CEILING_SHARE:
             kept[sheet] = shares[sheet]
-    return kept
+    return kept if any(sheet.is_level for sheet in kept) or sum(kept.values()) > _LEAST_SEEN else {}
 
 
 def _face_at(edge: Floats, faces: list[Face]) -> Face | None:

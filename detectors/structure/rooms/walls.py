@@ -10,7 +10,7 @@ import shapely
 from ...arrays import Floats
 from ...assemblies.groups import bounded
 from ..elements import Wall
-from .faces import Face
+from .face import Face
 from .plan import lifted, loops_of, overlap, trimmed, upright_axes
 from .spaces import Side
 
@@ -142,4 +142,5 @@ def _wall(slab: Slab, footprint: shapely.Polygon, elevation: float) -> Wall:
 
 def _labels_between(face: Face, ends: Floats) -> list[int]:
     low, high = np.sort(face.place_of(ends))
-    return np.flatnonzero(np.bincount(face.labels[(face.places > low) & (face.places < high)]) >= 10).tolist()
+    labels = face.labels[(face.places > low) & (face.places < high) & (face.labels >= 0)]
+    return np.flatnonzero(np.bincount(labels) >= 10).tolist()
