@@ -21,7 +21,7 @@ from ..detectors.structure.result import Scene
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats import robots
-from ..formats.capture import Capture
+from ..formats.capture import Capture, thinned_rows
 from ..jobs.job import Job
 from ..jobs.worker import PYTHON, Worker
 from ..progress import Steps, finished
@@ -31,6 +31,7 @@ from ..proxies.tubes.result import Tubes
 from .suffixes import READS, WRITES, WRITES_ASSET, WRITES_SCENE, WRITES_SOLID
 
 _POLL_SECONDS = 0.005
+_SCENE_POINTS = 500_000
 _shared: ContextVar[Callable[[], Worker] | None] = ContextVar("scratch Blender", default=None)
 
 
@@ -91,9 +92,12 @@ def write_tubes(found: Tubes, path: Path, name: str) -> None:
     finished(_writing("blender.tubes", {"found": found, "name": name}, path, WRITES))
 
 
-def write_scene(scene: Scene, path: Path, name: str) -> None:
-    """Write a scene, under `name`, in the format of the suffix."""
-    finished(_writing("blender.scenes.exporting", {"scene": scene, "name": name}, path, WRITES_SCENE))
+def write_scene(scene: Scene, capture: Capture | None, path: Path, name: str) -> None:
+    """Write a scene, under `name`, in the format of the suffix. A .blend also holds `capture`, thinned and hidden."""
+    scan = capture if path.suffix.lower() == ".blend" else None
+    if scan and scan.faces is None:
+        scan = scan.part(thinned_rows(scan.points, _SCENE_POINTS))
+    finished(_writing("blender.scenes.exporting", {"scene": scene, "scan": scan, "name": name}, path, WRITES_SCENE))
 
 
 def writing_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> Steps[list[str]]:

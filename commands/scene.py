@@ -115,7 +115,7 @@ def _doubts(found: Scene) -> list[str]:
     return doubts
 
 
-def write(found: Scene, path: Path, _capture: Capture | None, name: str) -> None:
+def write(found: Scene, path: Path, capture: Capture | None, name: str) -> None:
     api.check_writable(path, list(map(Path, found.inputs)), WRITES, THROUGH_BLENDER)
     if path.suffix.lower() == ".json":
         found.save(path)
@@ -124,6 +124,6 @@ def write(found: Scene, path: Path, _capture: Capture | None, name: str) -> None
     elif path.suffix.lower() in THROUGH_BLENDER:
         from ..blender import files as blender_files
 
-        blender_files.write_scene(found, path, name)
+        blender_files.write_scene(found, capture, path, name)
     else:
         scenes.write_scene(found, path, name)

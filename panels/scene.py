@@ -76,6 +76,7 @@ def _draw_frame(layout: UILayout, context: Context, root: Object) -> None:
     axis = max(range(3), key=lambda index: abs(up[index]))
     tilt = math.acos(min(abs(up[axis]), 1))
     text = f"{'-' if up[axis] < 0 else '+'}{'XYZ'[axis]}" + f", tilted {math.degrees(tilt):.1f}°" * (tilt > _LEVEL)
+    paragraph(layout, context, f"Found {facts['found']}", "CHECKMARK")
     fact(layout, "Up", text + " (assumed)" * ("up" in facts["frame"]["assumed"]))
     if up.z < math.cos(_LEVEL):
         layout.operator(PRIMITIVA_OT_scene_level.bl_idname, icon="ORIENTATION_GLOBAL")

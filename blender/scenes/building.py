@@ -2,16 +2,15 @@
 
 import json
 import zlib
+from collections import Counter
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...detectors.arrays import Floats
 from ...detectors.structure.elements import Element, Item
 from ...detectors.structure.groups import groups_of
 from ...detectors.structure.result import Scene
-from ...detectors.upright import upright
 from ...progress import Steps, finished
 from ...proxies.scenes.meshes import openings_by_wall
 from .. import records
@@ -19,9 +18,8 @@ from ..frames import set_frame, squared
 from ..placement import choose_origin
 from ..results import all_or_nothing, set_aside
 from ..scans.sites import shift
-from ..units import scene_units
 from . import examples, parts, reading, roots
-from .levelling import to_world
+from .levelling import standing_alone, to_world
 from .showing import show_ceilings
 
 
@@ -64,28 +62,27 @@ def building_scene(scene: Scene, name: str, source: Object | None, boxes: bool) 
     return root
 
 
+def contents(scene: Scene) -> str:
+    """Such as "2 rooms, 7 walls, 1 door, 12 objects"."""
+    told = (group for group in scene.groups if group["kind"] not in ("storey", "floor", "ceiling"))
+    counts = Counter("object" if group["type"] == "item" else group["kind"] for group in told)
+    return ", ".join(f"{count} {kind}{'s' * (count > 1 and not kind.endswith('s'))}" for kind, count in counts.items())
+
+
 def _depth(element: Element) -> int:
     return 1 + _depth(element.parent) if element.parent else 0
 
 
 def _new_root(scene: Scene, source: Object | None) -> Object:
     root = bpy.data.objects.new("Scene", None)
-    facts = {"frame": scene.frame.to_dict(), "warnings": scene.warnings}
+    facts = {"frame": scene.frame.to_dict(), "warnings": scene.warnings, "found": contents(scene)}
     origin = np.zeros(3) if source else choose_origin(scene.frame.origin[None], scene.units)
     records.mark(root, "scene", scene=reading.as_text(scene), facts=json.dumps(facts), origin=origin.tolist())
-    matrix = (to_world(source) if source else _by_itself(scene) @ shift(-origin)) @ scene.frame.matrix
+    matrix = (to_world(source) if source else standing_alone(scene) @ shift(-origin)) @ scene.frame.matrix
     set_frame(root, matrix[:3, 3], squared(matrix[:3, :3].T))
     root.scale = (float(np.linalg.norm(matrix[:3, 0])),) * 3
     root.empty_display_type, root.empty_display_size = "SINGLE_ARROW", 1.0  # it shows the up direction, and a metre
     return root
-
-
-def _by_itself(scene: Scene) -> Floats:
-    """From the input's coordinates to the world. What the input leaves unsaid is as it was estimated."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = upright(scene.up).T if scene.up else scene.frame.axes
-    matrix[:3, :3] *= (scene.units or 1 / scene.frame.metre) / (scene_units(bpy.context.scene) or 1.0)
-    return matrix
 
 
 def _digest(root: Object) -> str:

@@ -7,17 +7,21 @@ from bpy.types import Object
 
 from ...detectors.structure.result import Scene
 from ...errors import PrimitivaError
-from ...progress import Progress
+from ...formats.capture import Capture
+from ...formats.shown import shown
+from ...progress import Progress, finished
 from .. import exporting, viewport
+from ..scans.building import building_scan
 from . import roots
 from .building import build_scene
+from .levelling import standing_alone
 from .showing import show_ceilings
 
 
-def write(scene: Scene, path: str, name: str, progress: Progress) -> None:
+def write(scene: Scene, scan: Capture | None, path: str, name: str, progress: Progress) -> None:
     progress(0.0, "Writing")
     bpy.ops.wm.read_homefile(use_empty=True)
-    root, suffix = build_scene(scene, name), Path(path).suffix.lower()
+    root, suffix = build_scene(scene, name, scan and _hidden_scan(scan, scene, name)), Path(path).suffix.lower()
     try:
         if suffix == ".blend":
             bpy.context.view_layer.objects.active = root
@@ -27,6 +31,13 @@ def write(scene: Scene, path: str, name: str, progress: Progress) -> None:
             exporting.EXPORTERS[suffix](_for_others(root), path)
     except OSError as error:
         raise PrimitivaError(str(error.strerror)) from error
+
+
+def _hidden_scan(scan: Capture, scene: Scene, name: str) -> Object:
+    obj = finished(building_scan(shown(scan), name, bpy.context.scene.collection, standing_alone(scene)))
+    obj.hide_set(True)
+    obj.hide_render = True
+    return obj
 
 
 def _for_others(root: Object) -> Object:

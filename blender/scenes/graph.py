@@ -10,7 +10,7 @@ from ..results import remove
 from . import roots
 from .reading import stored_scene
 
-_KNOB, _ROD = 0.012, 0.0012  # radii, as shares of the scene's width
+_KNOB, _ROD = 0.016, 0.0018  # radii, as shares of the scene's width
 _TURN = np.arange(4) * np.pi / 2
 # Of two tips and the four corners of the square between them.
 _SPINDLE = np.array([(0, 3, 2), (0, 4, 3), (0, 5, 4), (0, 2, 5), (1, 2, 3), (1, 3, 4), (1, 4, 5), (1, 5, 2)], np.int32)
@@ -33,7 +33,7 @@ def _new_mesh(root: Object) -> bpy.types.Mesh:
         return mesh
     centers = scene.frame.level([segment["center"] for segment in segments])
     kinds = np.array([segment["kind"] for segment in segments])
-    width = float(np.ptp(np.quantile(centers, [0.05, 0.95], axis=0), axis=0).max()) or 1.0
+    width = float(np.ptp(np.quantile(centers, [0.02, 0.98], axis=0), axis=0).max()) or 1.0
     support = [tuple(pair) for pair in scene.graph["support"]]
     adjacency = {frozenset(pair) for pair in scene.graph["adjacency"]} - set(map(frozenset, support))
     links = {"adjacency": sorted(map(sorted, adjacency)), "support": support}
@@ -41,7 +41,7 @@ def _new_mesh(root: Object) -> bpy.types.Mesh:
     for name, color in roots.GRAPH_COLORS.items():
         if name in links:
             ends = centers[np.array(links[name], int).reshape(-1, 2)]
-            spindles.append(_spindles(ends, _ROD * width * (3 if name == "support" else 1), 0.9))
+            spindles.append(_spindles(ends, _ROD * width * (2 if name == "support" else 1), 0.9))
         else:
             half = np.array([(0, 0, -1), (0, 0, 1)]) * _KNOB * width / 2
             spindles.append(_spindles(centers[kinds == name, None] + half, _KNOB * width / 2, 0.5))

@@ -9,9 +9,11 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...detectors.arrays import Floats
+from ...detectors.structure.result import Scene
 from ...detectors.upright import upright
 from ...options import AXES
 from ..scans.sites import site_of
+from ..units import scene_units
 from . import roots
 
 
@@ -19,6 +21,14 @@ def to_world(source: Object) -> Floats:
     """From the coordinates in which it is captured."""
     site = site_of(source)
     return site.to_world if site else np.eye(4)
+
+
+def standing_alone(scene: Scene) -> Floats:
+    """From the input's coordinates to the world, with no source to lie over. What it leaves unsaid is as estimated."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = upright(scene.up).T if scene.up else scene.frame.axes
+    matrix[:3, :3] *= (scene.units or 1 / scene.frame.metre) / (scene_units(bpy.context.scene) or 1.0)
+    return matrix
 
 
 def in_capture(source: Object, axis: str | None, direction: Sequence[float] | None) -> dict[str, Any]:

@@ -4,10 +4,11 @@ import json
 import zlib
 from collections.abc import Sequence
 
+import bmesh
 import bpy
 import numpy as np
 import shapely
-from bpy.types import Material, Object
+from bpy.types import Material, Mesh, Object
 
 from ...detectors.arrays import Floats
 from ...detectors.structure.elements import Element, Item, Opening, Room, Storey, Wall
@@ -20,6 +21,7 @@ from .edits import moved
 from .reading import LEVEL
 
 _GLASS_ALPHA = 0.4
+_COPLANAR = 1e-3  # radians
 _LABELS = ("id", "label", "parent", "rooms")  # which change no mesh
 
 
@@ -71,13 +73,23 @@ def draw(obj: Object, element: Element, openings: Sequence[Opening]) -> None:
     else:
         points, triangles = mesh_of(element, openings)
         arrays.Polygons.of_triangles(moved(points, to_object), triangles).fill(obj.data)
-        obj.data.shade_flat()
+        _join_coplanar(obj.data)
         _paint(obj, _material(element))
     poses.mark_mesh(obj, applied)
     records.update(obj, digest=digest, size=element.size.tolist())
     obj["assumed"] = ", ".join(element.assumed)
     if hasattr(element, "area"):
         obj["area"] = float(element.area)
+
+
+def _join_coplanar(mesh: Mesh) -> None:
+    """Diagonals would cross the view wherever a part is drawn as wires."""
+    editable = bmesh.new()
+    editable.from_mesh(mesh)
+    bmesh.ops.dissolve_limit(editable, angle_limit=_COPLANAR, verts=list(editable.verts), edges=list(editable.edges))
+    editable.to_mesh(mesh)
+    editable.free()
+    mesh.shade_flat()
 
 
 def _draw_outline(obj: Object, corners: Floats) -> None:

@@ -67,7 +67,7 @@ def size_of(obj: Object) -> list[float]:
 
 
 def facts(root: Object) -> dict[str, Any]:
-    """The scene's `frame` and `warnings`."""
+    """The scene's `frame` and `warnings`, and what was `found`."""
     return json.loads(records.value(root, "facts"))
 
 

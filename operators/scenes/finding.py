@@ -1,6 +1,5 @@
 """The Find Scene operator."""
 
-from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -68,7 +67,7 @@ class PRIMITIVA_OT_scene(JobOperator):
     def build(self, context: Context, source: Object, job: "Job", result: "Scene") -> Steps[None]:
         from ...blender import records
         from ...blender.scans.sites import is_moved
-        from ...blender.scenes.building import building_scene
+        from ...blender.scenes.building import building_scene, contents
 
         if result.groups:
             scan = (records.site(source) or {}).get("stamp") or ()  # its file must not be overwritten by an export
@@ -78,7 +77,7 @@ class PRIMITIVA_OT_scene(JobOperator):
             if not bpy.app.background:
                 source.hide_set(True)  # its ceiling would hide the rooms
                 viewport.show_materials(root, (window.screen for window in context.window_manager.windows))
-        self.report({"INFO"}, _found(result))
+        self.report({"INFO"}, f"Found {contents(result) or 'no rooms or objects'}")
         if is_moved(source) and result.crs:
             self.report({"WARNING"}, f"{source.name} has been moved since its import, and so have its site coordinates")
         for warning in result.warnings:
@@ -102,10 +101,3 @@ def _stamps(path: Path) -> list[Any]:
     from ...formats.library import MAX_FILES
 
     return [stamp(str(one)) for one in sorted([path, *islice(path.rglob("*"), MAX_FILES)])]
-
-
-def _found(scene: "Scene") -> str:
-    told = (group for group in scene.groups if group["kind"] not in ("storey", "floor", "ceiling"))
-    counts = Counter("object" if group["type"] == "item" else group["kind"] for group in told)
-    words = [f"{count} {kind}{'s' * (count > 1 and not kind.endswith('s'))}" for kind, count in counts.items()]
-    return "Found " + (", ".join(words) or "no rooms or objects")

@@ -15,6 +15,7 @@ from primitiva.blender.files import one_scratch_blender
 from primitiva.blender.scenes import roots
 from primitiva.blender.scenes.building import build_scene
 from primitiva.blender.scenes.reading import read_scene
+from primitiva.formats.capture import Capture
 from primitiva.panels.room_labels import labels_of
 
 GRAPH = {
@@ -150,9 +151,10 @@ def test_the_switches_change_what_is_shown_and_no_export(root):
 
 
 def test_files_through_blender(house, tmp_path):
+    scan = Capture(np.random.default_rng(0).random((100, 3)) + house.frame.origin, units=1.0)
     with one_scratch_blender():
         for suffix in ("blend", "glb", "fbx", "usda"):
-            primitiva.write(house, tmp_path / f"House.{suffix}")
+            primitiva.write(house, tmp_path / f"House.{suffix}", scan)
     nodes = {node["name"]: node for node in gltf_tree(tmp_path / "House.glb")["nodes"]}
     top = nodes["House Scene"]
     x, z, y = top.get("translation", (0, 0, 0))
@@ -165,3 +167,5 @@ def test_files_through_blender(house, tmp_path):
     assert named("Sofa 1").parent.name == "Living room"
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "House.blend"))
     assert len(elements(bpy.context.object)) == len(house.groups)
+    corner = capture_objects([roots.source_of(bpy.context.object, bpy.context.scene)]).points.min(axis=0)
+    assert corner == pytest.approx(bpy.context.object.location, abs=0.1)
