@@ -68,7 +68,9 @@ def main() -> None:
         _print_scores(arguments.aerial.name, np.take(_AERIAL, labels[labels >= 0]), found[labels >= 0])
 
     flights = [[one for one in found if isinstance(one, Stairs)] for found in features]
-    pairs = [(true, own[0]) for true, own in zip(halls, flights, strict=True) if [one.steps for one in own] == [true.steps]]
+    pairs = [
+        (true, own[0]) for true, own in zip(halls, flights, strict=True) if [one.steps for one in own] == [true.steps]
+    ]
     rise, run = 1000 * np.abs([(one.rise - true.rise, one.run - true.run) for true, one in pairs]).max(axis=0)
     print(f"\n{len(pairs)} of {len(halls)} flights with every step; rise within {rise:.1f} mm, run within {run:.1f} mm")
 

@@ -77,7 +77,9 @@ def _furnish(made: _Surfaces) -> None:
 def _surround(made: _Surfaces) -> None:
     made.sides("facade", (-0.3, -0.3, -0.2), (WIDTH + 0.6, DEPTH + 0.6, HEIGHT + 0.6))
     for eaves, way in ((-0.3, 1), (DEPTH + 0.3, -1)):
-        made.face("roof", (-0.3, eaves, HEIGHT + 0.4), (WIDTH + 0.6, 0, 0), (0, way * (DEPTH / 2 + 0.3), 2), sparser=1.5)
+        made.face(
+            "roof", (-0.3, eaves, HEIGHT + 0.4), (WIDTH + 0.6, 0, 0), (0, way * (DEPTH / 2 + 0.3), 2), sparser=1.5
+        )
     made.face("ground", (-8, -3, -0.2), (WIDTH + 11, 0, 0), (0, DEPTH + 6, 0), sparser=2)
     ground = made.parts.pop()[1]
     made.parts.append(("ground", ground[(np.abs(ground[:, :2] - (WIDTH / 2, DEPTH / 2)) > (4.3, 3.3)).any(axis=1)]))

@@ -43,6 +43,9 @@ class Repeat:
     rise: Range
     run: Range
 
+    def allows(self, count: int, rise: float, run: float) -> bool:
+        return bool(self.count.holds(count) and self.rise.holds(rise) and self.run.holds(run))
+
 
 @dataclass(frozen=True)
 class Part:

@@ -9,12 +9,14 @@ from ...arrays import Flags, Ints
 from ..elements import Element
 from ..graph import Graph
 from ..site import Site
-from .declarations import Condition, Declarations, Link, Part, Pattern
+from .declarations import Condition, Declarations, Link, Part, Pattern, Range
+from .flights import completed, series_within
 from .measures import in_contact, measures_of, related
 from .series import Series, series_from
 from .shaping import element_of
 
 _STEPS, _STEPS_A_SEGMENT = 50_000, 50  # that all patterns together may take
+_INCLINED = Range(12, 60)  # the tilts of a plane that may run through a whole flight
 
 
 def find_features(site: Site, graph: Graph, declarations: Declarations) -> list[Element]:
@@ -31,7 +33,7 @@ def find_features(site: Site, graph: Graph, declarations: Declarations) -> list[
 class _Matcher:
     def __init__(self, site: Site, graph: Graph) -> None:
         count = len(graph.segments)
-        self.graph, self.measures = graph, measures_of(site, graph)
+        self.site, self.graph, self.measures = site, graph, measures_of(site, graph)
         self.shapes = np.array([*site.kinds, *graph.segments.kinds[len(site.kinds) :]])
         self.free = np.ones(count, bool)
         self.found: dict[str, Flags] = defaultdict(lambda: np.zeros(count, bool))  # by kind of feature
@@ -46,8 +48,7 @@ class _Matcher:
             if not free[start]:
                 continue
             self._spend(pattern, 10 if repeat else 1)
-            others = candidates[0][free[candidates[0]]]
-            series = series_from(self.graph.segments, start, others, repeat) if repeat else None
+            series = self._series(pattern, start, candidates[0][free[candidates[0]]], free) if repeat else None
             if repeat and not series:
                 continue
             if bound := self._extended(pattern, candidates, free, [series.segments.tolist() if series else [start]]):
@@ -57,6 +58,19 @@ class _Matcher:
         if not pattern.is_shared:
             self.free = free
         return matches
+
+    def _series(self, pattern: Pattern, start: int, others: Ints, free: Flags) -> Series | None:
+        """Steps may also lie within one rough segment, and take in segments that are not the part's candidates."""
+        segments, repeat = self.graph.segments, pattern.parts[0].repeat
+        assert repeat
+        if pattern.element != "stairs":
+            return series_from(segments, start, others, repeat)
+        is_rough = (segments.kinds != "planar") | _INCLINED.holds(self.measures["tilt"])
+        if is_rough[start]:
+            series = series_within(self.site, segments, start)
+        else:
+            series = series_from(segments, start, others[~is_rough[others]], repeat)
+        return series and completed(self.site, segments, series, np.flatnonzero(free).astype(np.int32), repeat)
 
     def _candidates(self, part: Part) -> Ints:
         return np.flatnonzero(np.any([self._meets(condition) for condition in part.either], axis=0)).astype(np.int32)

@@ -14,7 +14,7 @@ from .declarations import Repeat
 
 _PARALLEL = np.cos(np.radians(12))
 _OFF_RISE, _OFF_RUN = 0.035, 0.07  # how far a nosing may be from its place
-_MOST_HIDDEN = 1  # steps in a row
+MOST_HIDDEN = 1  # steps in a row
 
 
 class Series(NamedTuple):
@@ -30,9 +30,9 @@ def series_from(segments: Segments, start: int, others: Ints, repeat: Repeat) ->
     """The longest series among the others that climbs from this one of them."""
     edges = _long_edges(segments, others)
     edge = _long_edges(segments, np.array([start]))[0]
-    spans = _spans(segments, others, edge)
+    widths = spans(segments, others, edge)
     beside = np.abs((segments.centers[others] - segments.centers[start]) @ edge)
-    others = others[(np.abs(edges @ edge) >= _PARALLEL) & (beside <= np.maximum(spans, spans[others == start]) / 2)]
+    others = others[(np.abs(edges @ edge) >= _PARALLEL) & (beside <= np.maximum(widths, widths[others == start]) / 2)]
     across = np.array([-edge[1], edge[0], 0.0])
     found = [series for forward in (across, -across) for series in _climbs(segments, start, others, forward, repeat)]
     return max(found, key=lambda series: len(series.segments), default=None)
@@ -41,7 +41,7 @@ def series_from(segments: Segments, start: int, others: Ints, repeat: Repeat) ->
 def _climbs(segments: Segments, start: int, others: Ints, forward: Floats, repeat: Repeat) -> list[Series]:
     """One for each segment that could be the next step."""
     upright = segments.tilts[others] > np.pi / 4
-    fronts = segments.centers[others] @ forward - np.where(upright, 0, _spans(segments, others, forward) / 2)
+    fronts = segments.centers[others] @ forward - np.where(upright, 0, spans(segments, others, forward) / 2)
     nosings = np.column_stack([fronts, np.where(upright, segments.tops[others], segments.centers[others, 2])])
     origin, found = nosings[others == start][0], []
     steps = nosings - origin
@@ -56,7 +56,7 @@ def _climbs(segments: Segments, start: int, others: Ints, forward: Floats, repea
             step = np.array([_pitch(numbers, nosings[on, k], (upright[on], ~upright[on])[k]) for k in range(2)])
             first = np.median(nosings[on] - numbers[:, None] * step, axis=0)
         seen = np.unique(numbers) if taken.any() else []
-        if repeat.count.holds(len(seen)) and repeat.run.holds(step[0]) and repeat.rise.holds(step[1]):
+        if len(seen) and repeat.allows(len(seen), step[1], step[0]):
             found.append(Series(others[taken], int(seen[-1]) + 1, float(step[1]), float(step[0]), forward, first))
     return found
 
@@ -67,7 +67,7 @@ def _on_steps(offsets: Floats, step: Floats) -> tuple[Floats, Flags]:
     places = np.round(offsets / slack @ (step / slack) / np.square(step / slack).sum())
     on = (places >= 0) & (np.abs(offsets - places[:, None] * step) <= slack).all(axis=1)
     seen = np.unique(places[on])
-    beyond = seen[np.diff(seen, prepend=-1) > _MOST_HIDDEN + 1]
+    beyond = seen[np.diff(seen, prepend=-1) > MOST_HIDDEN + 1]
     return places, on & (places < beyond.min(initial=np.inf))
 
 
@@ -87,5 +87,5 @@ def _long_edges(segments: Segments, chosen: Ints) -> Floats:
     return (level / lengths.clip(1e-12))[np.arange(len(chosen)), widest]
 
 
-def _spans(segments: Segments, chosen: Ints, direction: Floats) -> Floats:
+def spans(segments: Segments, chosen: Ints, direction: Floats) -> Floats:
     return (np.abs(segments.axes[chosen] @ direction) * segments.sizes[chosen]).sum(axis=1)
