@@ -1,8 +1,8 @@
 """Floor plans and meshes of scenes, read back by other programs."""
 
 import re
-from dataclasses import replace
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import ezdxf
 import numpy as np

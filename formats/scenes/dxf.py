@@ -40,6 +40,10 @@ def write_dxf(plans: Sequence[Plan], site: Floats, path: Path) -> None:
                         _add_dimension(space, mark, site[:2], layer)
         bounds = np.concatenate([plan.bounds for plan in plans]) + site[:2]
         low, high = bounds.min(axis=0), bounds.max(axis=0)
+        if len(plans) > 1:
+            hint = "The other storeys are on the layers 2_*, 3_* and so on, which are switched off"
+            place = low - site[:2] - (0, 2 * SMALL * mm)
+            _add_text(space, Text(NOTE, hint, place, SMALL * mm, centred=False), site[:2], f"1_{NOTE.layer}")
         space.reset_extents((*low, 0), (*high, 0))
         zoom.center(space, (low + high) / 2, (high - low) * 1.1)
 

@@ -17,6 +17,7 @@ class Crowd:
         self._shapes, self._costs, self._bounds = np.empty(0, object), np.empty(0), np.empty((0, 4))
 
     def add(self, shapes: Sequence[shapely.Geometry], cost: float) -> None:
+        shapely.prepare(shapes)
         self._shapes = np.append(self._shapes, shapes)
         self._costs = np.append(self._costs, np.full(len(shapes), cost))
         self._bounds = np.vstack([self._bounds, shapely.bounds(np.array(shapes, object))])
@@ -24,5 +25,5 @@ class Crowd:
     def costs(self, candidates: Sequence[shapely.Geometry]) -> Floats:
         low, high = shapely.total_bounds(candidates).reshape(2, 2)
         near = (self._bounds[:, :2] <= high).all(axis=1) & (self._bounds[:, 2:] >= low).all(axis=1)
-        candidate, met = shapely.STRtree(self._shapes[near]).query(candidates, "intersects")
+        met, candidate = shapely.STRtree(candidates).query(self._shapes[near], "intersects")
         return np.bincount(candidate, self._costs[near][met], len(candidates)).astype(np.float64)

@@ -10,7 +10,7 @@ import shapely
 from ....detectors.arrays import Floats
 from ....detectors.structure.elements import Room
 from .crowding import BLOCKED, Crowd
-from .marks import DIMENSION, SMALL, STAR, Dimension, Text, direction, left_of, readable
+from .marks import DIMENSION, SMALL, STAR, Dimension, Text, direction, left_of, readable, rectangles, width_of
 from .symbols import scan_ends
 
 _STRAIGHT = 0.005  # m; a corner this close to the line of its neighbours is none
@@ -67,12 +67,12 @@ def _best(side: Side, floor: shapely.Geometry, texts: Crowd, lines: Crowd, mm: f
     astray = (offsets * inward < 0) & shapely.intersects(floor, behind)
     rule_costs = lines.costs(rules) + BLOCKED * astray + 0.2 * np.arange(len(offsets))
     words = f"{math.dist(start, end):.2f}{STAR * side.assumed}"
-    captions = [
-        Text(DIMENSION, words, start + share * (end - start) + (offset + 0.75 * SMALL * mm) * left, SMALL * mm, angle)
-        for offset in offsets
-        for share in _SHARES
-    ]
-    costs = texts.costs([text.shape for text in captions]).reshape(len(offsets), -1)
+    size = SMALL * mm
+    places = start + np.outer(_SHARES, end - start) + (offsets[:, None, None] + 0.75 * size) * left
+    costs = texts.costs(rectangles(places.reshape(-1, 2), width_of(words) * size, size, angle)).reshape(
+        len(offsets), -1
+    )
     costs += rule_costs[:, None] + np.abs(np.subtract(_SHARES, 0.5))
-    best = int(costs.argmin())
-    return costs.min(), Dimension(start, end, float(offsets[best // len(_SHARES)]), captions[best])
+    row, share = np.unravel_index(costs.argmin(), costs.shape)
+    text = Text(DIMENSION, words, places[row, share], size, angle)
+    return costs.min(), Dimension(start, end, float(offsets[row]), text)

@@ -17,7 +17,7 @@ from .margins import margin
 from .marks import PENS, Figure, Mark, Plan
 from .symbols import figures_of, shadow
 
-_PAPER = 0.5  # m; the most that a plan may measure
+_PAPER = 0.75  # m; the most that a plan may measure, which an A0 sheet holds with its margins
 _HEADROOM = 1.8  # m
 _SCALES = [step * 10**power for power in range(1, 7) for step in (5, 10, 20)]
 _SOLID = (marks.WALL, marks.ASSUMED_WALL, marks.COLUMN, marks.WINDOW, marks.DOOR, marks.SLOPE)

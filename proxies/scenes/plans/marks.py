@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ class Text:
     angle: float = 0.0
     centred: bool = True
 
-    @property
+    @cached_property
     def shape(self) -> shapely.Geometry:
         width = width_of(self.text) * self.size
         middle = self.place if self.centred else self.place + direction(self.angle) * width / 2
@@ -92,7 +93,7 @@ class Dimension:
     text: Text
     pen: Pen = DIMENSION
 
-    @property
+    @cached_property
     def shape(self) -> shapely.Geometry:
         """Its line, extension lines and ticks."""
         along = direction(self.text.angle)
