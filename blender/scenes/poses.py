@@ -42,7 +42,7 @@ def in_level(obj: Object | None) -> Floats:
 def motion_of(obj: Object, element: Element) -> Floats | None:
     """From the element as it was found to the object as it is, unless they differ only by rounding."""
     built, now = pose_of(element), in_level(obj) @ applied(obj)
-    if np.allclose(now, built, rtol=0, atol=_ROUNDING * (1 + np.abs(built).max())):
+    if np.abs(now - built).max() < _ROUNDING * (1 + np.abs(built).max()):
         return None
     return now @ np.linalg.inv(built)
 

@@ -65,7 +65,7 @@ def follow_scene_edits(_scene: Scene, depsgraph: Depsgraph) -> None:
         block = update.id.original
         if isinstance(block, Collection) and records.role_of(block) == "scene":
             edited += block.objects
-        elif isinstance(block, Object) and roots.type_of(block) not in (None, "item"):
+        elif update.is_updated_transform and isinstance(block, Object) and roots.type_of(block) not in (None, "item"):
             edited.append(block)
     for root in set(map(roots.root_of, edited)):
         if root and root.is_editable:
