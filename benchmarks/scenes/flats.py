@@ -7,10 +7,11 @@ import numpy as np
 import shapely
 import trimesh
 from manifold3d import CrossSection, Manifold, OpType
+from shapely.affinity import rotate
 
 from ..frames import Array
 
-SLAB = 0.25
+SLAB, _EAVES, _PITCH = 0.25, 2.3, np.radians(25)
 _FURNITURE = {  # the ranges of width, depth and height, and the height of its underside
     "wardrobe": ((0.8, 1.6), (0.5, 0.65), (1.9, 2.15), 0.0),
     "sideboard": ((0.8, 1.8), (0.35, 0.5), (0.7, 1.1), 0.0),
@@ -63,10 +64,12 @@ def flat(rng: np.random.Generator, rooms: int = 5, storeys: int = 1, attic: bool
     outer = outline.buffer(rng.uniform(0.24, 0.4), join_style="mitre")
     for storey in range(storeys):
         floor, shapes = storey * (height + SLAB), _divided(outline, rooms, rng)
-        shell, spaces = _prism(outer, floor - SLAB, floor + height + SLAB), []
-        spaces = [_prism(shape, floor, floor + height) for shape in shapes]
         if attic and storey == storeys - 1:
-            shell, spaces = _under_roof(shell, spaces, size[1], floor + 2.3, floor + height + 1.2, outer, shapes, floor)
+            shell = _gabled(outer, floor - SLAB, floor + _EAVES + SLAB, size[1])
+            spaces = [_gabled(shape, floor, floor + _EAVES, size[1]) for shape in shapes]
+        else:
+            shell = _prism(outer, floor - SLAB, floor + height + SLAB)
+            spaces = [_prism(shape, floor, floor + height) for shape in shapes]
         cuts = _open(made, shapes, outline, floor, rng)
         made.solids.append(Manifold.batch_boolean([shell, *spaces, *cuts], OpType.Subtract))
         for shape in shapes:
@@ -80,16 +83,13 @@ def _prism(shape: shapely.Polygon, bottom: float, top: float) -> Manifold:
     return CrossSection([corners]).extrude(top - bottom).translate((0, 0, bottom))
 
 
-def _under_roof(shell, spaces, depth, eaves, ridge, outer, shapes, floor):
-    slope = (ridge - eaves) / (depth / 2)
-
-    def cut(solid, lift):
-        for sign, y in ((1, 0), (-1, depth)):
-            normal = np.array([0, sign * slope, -1]) / np.hypot(slope, 1)
-            solid = solid.trim_by_plane(normal, normal @ [0, y, eaves + lift])
-        return solid
-
-    return cut(_prism(outer, floor - SLAB, ridge + 1), SLAB), [cut(_prism(one, floor, ridge + 1), 0) for one in shapes]
+def _gabled(shape: shapely.Polygon, bottom: float, eaves: float, depth: float) -> Manifold:
+    """A prism under a roof whose eaves are where y is 0 and `depth`."""
+    solid = _prism(shape, bottom, eaves + depth)
+    for sign, y in ((1, 0), (-1, depth)):
+        normal = np.array([0, sign * np.sin(_PITCH), -np.cos(_PITCH)])
+        solid = solid.trim_by_plane(normal, normal @ [0, y, eaves])
+    return solid
 
 
 def _divided(outline: shapely.Polygon, count: int, rng: np.random.Generator) -> list[shapely.Polygon]:
@@ -128,41 +128,33 @@ def _strip(ends: tuple[Array, Array], near: float, far: float) -> shapely.Polygo
 def _open(made: Flat, shapes: list, outline: shapely.Polygon, floor: float, rng: np.random.Generator) -> list[Manifold]:
     """Gives most pairs of neighbours a door, the flat an entrance, and each room up to two windows."""
     cuts, taken, linked = [], [], set()
-    wishes = [(shape, kind) for shape in shapes for kind in ("door", "door", "window", "window")]
-    for shape, kind in wishes:
+    for shape, kind in itertools.product(shapes, ("door", "door", "window", "window")):
         for _ in range(12):
             width = rng.uniform(0.7, 1.1) if kind == "door" else rng.uniform(0.6, 1.8)
             if (ends := _against(shape, width, rng)) is None:
                 continue
-            behind, cut = _strip(ends, -0.45, -0.3).buffer(0.1), _strip(ends, -0.45, 0.05)
-            others = [
-                other for other in shapes if other is not shape and other.buffer(0.01).contains(behind.buffer(-0.04))
-            ]
+            cut, behind = _strip(ends, -0.45, 0.05), _strip(ends, -0.45, -0.3).buffer(0.1)
+            others = [other for other in shapes if other.contains(behind.buffer(-0.04))]
             link, is_outer = frozenset([shape, *others] if others else []), not outline.intersects(behind)
             fits = is_outer if kind == "window" else (others or is_outer) and link not in linked
-            if fits and not any(cut.dwithin(other, 0.3) for other in taken):
-                sill, top = 0.0 if kind == "door" else rng.uniform(0.6, 1.2), rng.uniform(1.95, 2.15)
-                linked |= {link} if kind == "door" else set()
-                taken.append(cut)
-                cuts.append(_prism(cut, floor + sill, floor + top))
-                center = np.append(np.mean(ends, axis=0), floor + (sill + top) / 2)
-                made.holes.append(Hole(kind, center, width, top - sill, 1 + len(others)))
-                if kind == "door" and rng.random() < 0.5:  # its leaf stands open
-                    hinge = shapely.get_coordinates(_strip(ends, 0.02, width).centroid)[0] - (
-                        ends[1] - ends[0]
-                    ) * rng.uniform(0.5, 0.8)
-                    made.solids.append(
-                        _prism(
-                            shapely.LineString([ends[0], hinge + (hinge - ends[0]) * 0.6]).buffer(
-                                0.02, cap_style="flat"
-                            )
-                            & shape,
-                            floor + 0.01,
-                            floor + top,
-                        )
-                    )
+            if fits and not shapely.dwithin(cut, taken, 0.3).any():
                 break
+        else:
+            continue
+        bottom, top = floor + (kind == "window") * rng.uniform(0.6, 1.2), floor + rng.uniform(1.95, 2.15)
+        taken.append(cut)
+        cuts.append(_prism(cut, bottom, top))
+        center = np.append(np.mean(ends, axis=0), (bottom + top) / 2)
+        made.holes.append(Hole(kind, center, width, top - bottom, 1 + len(others)))
+        if kind == "door":
+            linked.add(link)
+            if rng.random() < 0.5:
+                made.solids.append(_prism(_open_leaf(ends, rng), bottom + 0.01, top))
     return cuts
+
+
+def _open_leaf(ends: tuple[Array, Array], rng: np.random.Generator) -> shapely.Polygon:
+    return rotate(_strip(ends, 0.0, 0.04), rng.uniform(70, 100), tuple(ends[0]))
 
 
 def _furnish(made: Flat, shape: shapely.Polygon, floor: float, rng: np.random.Generator) -> None:

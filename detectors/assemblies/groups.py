@@ -14,7 +14,7 @@ LENGTHS = ("size", "radius", "bend_radii", "circle_radius", "spacing")
 SIDES = ("-x", "+x", "-y", "+y", "-z", "+z")  # of a box
 
 
-def bounded(points: Floats, axes: Floats) -> dict[str, Floats]:
+def bounded(points: Floats, axes: Floats) -> Group:
     """The bounds of (m, 3) points along the rows of `axes`."""
     local = axes @ points.T
     low, high = local.min(axis=1), local.max(axis=1)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...arrays import Floats
+from ..elements import Element
 from ..site import Site
 from .face import GAP, Face
 from .levels import Level
@@ -11,24 +12,31 @@ from .plan import PIXEL
 from .rough import rough_sheets
 
 _UPRIGHT = np.sin(np.radians(10))
+_MAY_BE_WALLS = ("wall", "facade", "ceiling", "ground")
 _FEWEST_POINTS = 15
 _UNDER_CEILING, _CEILING_REACH = 0.2, 0.8  # how far under the ceiling a wall may end, and how far aside that is seen
+_SHORTEST = 0.7  # of a wall that is not seen to reach the ceiling
 _HIGHEST_FOOT = 1.3  # what starts higher all along is a beam
 _BEHIND = 0.25, 1.5  # the depths at which points show that a plane stands in the room
 _TALLEST_FURNITURE, _DEEPEST_FURNITURE = 2.2, 0.7
 _LEAST_DENSITY = 150  # points for each metre of a rough wall; stray ones are fewer
 
 
-def find_faces(site: Site, level: Level, spots: Floats, excluded: set[int]) -> list[Face]:
-    """`spots` are the storey's points, thinned in plan; `excluded` are primitives that are known to be no walls."""
+def find_faces(site: Site, level: Level, spots: Floats, features: list[Element]) -> list[Face]:
+    """`spots` are the storey's points, thinned in plan."""
+    declared = {member for one in features if one.kind == "wall" for member in one.members}
+    excluded = {member for one in features if one.kind not in _MAY_BE_WALLS for member in one.members}
     planes = _upright_planes(site, level, excluded)
     overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
     ceiling, heights = KDTree(overhead[:, :2]), np.append(overhead[:, 2], np.nan)
 
     def is_wall(plane: Face) -> bool:
         under = _clearances(plane, ceiling, heights)
-        reaches = bool(np.mean(under < _UNDER_CEILING) > 0.3)
-        return reaches or _passes_for_wall(plane, np.isnan(under).mean(), level, spots, planes)
+        if np.mean(under < _UNDER_CEILING) > 0.3:
+            return True
+        if np.ptp(plane.places) < _SHORTEST or any(_hangs_on(plane, other) for other in planes):
+            return False
+        return plane.labels[0] in declared or _passes_for_wall(plane, np.isnan(under).mean(), level, spots)
 
     walls = list(filter(is_wall, planes))
     walls += filter(is_wall, _rough_planes(site, level, excluded | {int(one.labels[0]) for one in planes}, walls))
@@ -61,7 +69,8 @@ def _rough_planes(site: Site, level: Level, used: set[int], walls: list[Face]) -
     for wall in walls:
         depths = np.abs(wall.depth_of(site.points[rows]))
         rows = rows[(depths > wall.band + _DEEPEST_FURNITURE / 2) | ~wall.covers(site.points[rows])]
-    sheets = (rows[taken] for taken in rough_sheets(site.points[rows], level.elevation))
+    heading = float(np.arctan2(*walls[0].along[::-1])) if walls else None
+    sheets = (rows[taken] for taken in rough_sheets(site.points[rows], level.elevation, heading))
     planes = (Face.through(site.points[own], site.labels[own]) for own in sheets)
     return [plane for plane in planes if len(plane.points) > _LEAST_DENSITY * np.ptp(plane.places)]
 
@@ -74,18 +83,16 @@ def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
     return heights[ceiling.query(plane.at((columns + 0.5) * PIXEL), distance_upper_bound=_CEILING_REACH)[1]] - tops
 
 
-def _passes_for_wall(plane: Face, uncovered: float, level: Level, spots: Floats, planes: list[Face]) -> bool:
+def _passes_for_wall(plane: Face, uncovered: float, level: Level, spots: Floats) -> bool:
     """A plane that is not seen to reach the ceiling must be taller than furniture, or have nothing behind it."""
     top = plane.points[:, 2].max() - level.elevation
-    if np.ptp(plane.places) < 0.7 or np.ptp(plane.points[:, 2]) < 0.5 or top < 1:
-        return False
-    if any(_hangs_on(plane, other) for other in planes):
+    if np.ptp(plane.points[:, 2]) < 0.5 or top < 1:
         return False
     if uncovered > 0.7 and top > _TALLEST_FURNITURE:
         return True
     depths = plane.depth_of(spots[plane.covers(spots)])
-    fewer, more = sorted(np.sum((side > _BEHIND[0]) & (side < _BEHIND[1])) for side in (depths, -depths))
-    return bool(fewer < 0.1 * more)
+    fewer, more = sorted(np.sum((side > _BEHIND[0] + plane.band) & (side < _BEHIND[1])) for side in (depths, -depths))
+    return bool(fewer <= 0.1 * more + 1)
 
 
 def _hangs_on(plane: Face, other: Face) -> bool:

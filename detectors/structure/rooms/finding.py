@@ -22,7 +22,6 @@ from .walls import find_walls
 _LEAST_WALLED = 0.15  # of a room's outline
 _LEAST_SEEN, _LEAST_SEEN_IF_OPEN = 0.1, 0.45  # of its area
 _TALLEST_UNCOVERED = 4.5  # walls without a ceiling; taller ones line a street
-_NO_WALLS = ("column", "stairs", "tree")
 _REPLACED, _REPLACED_IF_TAKEN = ("floor", "ceiling", "wall"), ("ground", "facade")
 
 
@@ -31,11 +30,10 @@ def find_rooms(site: Site, features: list[Element], kinds: Sequence[OpeningKind]
     present = {feature.kind for feature in features}
     if "roof" in present and not present & {"floor", "ceiling"}:
         return features
-    excluded = {member for feature in features if feature.kind in _NO_WALLS for member in feature.members}
     found: list[Element] = []
     for level in find_levels(site):
         spots = _spots(site, level)
-        faces = find_faces(site, level, spots, excluded)
+        faces = find_faces(site, level, spots, features)
         if faces and (spaces := _spaces(level, faces, spots)):
             found += _storey(site, level, spaces, faces, kinds)
     if not found:

@@ -19,15 +19,17 @@ class Elevation:
         places, heights = (np.arange(count) * CELL for count in self.shape)
         self.beyond = heights + CELL > np.interp(places, *top.T)[:, None]
 
-    def counts(self, points: Floats) -> Floats:
+    def occupied(self, points: Floats) -> Flags:
         cells = np.floor(points[:, :2] / CELL).astype(np.intp)
         cells = cells[(cells[:, 0] >= 0) & (cells[:, 0] < self.shape[0]) & (cells[:, 1] >= 0)]
         cells = cells[cells[:, 1] < self.shape[1]]
-        return np.bincount(cells @ [self.shape[1], 1], minlength=np.prod(self.shape)).reshape(self.shape)
+        occupied = np.zeros(self.shape, bool)
+        occupied[tuple(cells.T)] = True
+        return occupied
 
     def filled(self, points: Floats) -> Flags:
         """The cells with points, but for lone strays in a wall that is otherwise dense."""
-        occupied = self.counts(points) > 0
+        occupied = self.occupied(points)
         crowds = ndimage.uniform_filter(occupied.astype(np.float32), 5)
         return occupied & (crowds > 0.15 * np.median(crowds[occupied])) if occupied.any() else occupied
 

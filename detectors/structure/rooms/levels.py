@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Flags, Floats, Ints
 from ..site import Site
 from .plan import PIXEL, pixels, thinned
 
@@ -25,7 +25,7 @@ class Sheet:
     spots: Floats  # one of its points for each pixel
 
     @cached_property
-    def pixels(self) -> Floats:
+    def pixels(self) -> Ints:
         return pixels(self.spots)
 
     @property
@@ -63,7 +63,7 @@ class Level:
         ceiling, floor = (sum(len(sheet.spots) for sheet in sheets) for sheets in (self.ceilings, self.floors))
         return ceiling > floor / 2
 
-    def holds(self, heights: Floats) -> Floats:
+    def holds(self, heights: Floats) -> Flags:
         return (heights > self.elevation - _SAME_HEIGHT) & (heights < self.limit - _SAME_HEIGHT)
 
 

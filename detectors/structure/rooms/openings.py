@@ -29,7 +29,7 @@ class Surroundings:
     """The points about a wall, as place along it, height over its foot and depth before its first face."""
 
     def __init__(self, site: Site, wall: Wall, slab: Slab) -> None:
-        along, face = wall.axes[0], slab.face
+        face = slab.face
         depths = slab.facing * face.depth_of(site.points)
         near = np.flatnonzero(np.abs(depths + wall.thickness / 2) < wall.thickness / 2 + _FRONT)
         places, heights = (site.points[near] @ axis - wall.start @ axis for axis in wall.axes[::2])
@@ -60,7 +60,7 @@ def find_openings(site: Site, wall: Wall, slab: Slab, kinds: Sequence[OpeningKin
     if wall.size[0] < SMALLEST * CELL:
         return []
     around, grid = Surroundings(site, wall, slab), Elevation(wall.size[0], wall.top)
-    hidden = np.all([ndimage.grey_closing(grid.counts(points) > 0, 3) for points in around.obstacles], axis=0)
+    hidden = np.all([ndimage.grey_closing(grid.occupied(points), 3) for points in around.obstacles], axis=0)
     openings = []
     for rough in empty_rectangles(grid.filled(around.frames) | grid.beyond):
         box = _refined(rough, around)

@@ -87,7 +87,7 @@ class Space:
         """Between two walls, a side too short to walk through is a wall too, though it was not seen."""
         if np.linalg.norm(edge[1] - edge[0]) > _LONGEST_STEP:
             return None
-        face = Face.through(lifted(np.linspace(*edge, 5), level.elevation), np.full(5, -1, np.int32))
+        face = Face.through(lifted(np.linspace(edge[0], edge[1], 5), level.elevation), np.full(5, -1, np.int32))
         return self._side_at(edge, [face])
 
     def _within(self, sheets: list[Sheet]) -> dict[Sheet, float]:

@@ -15,7 +15,8 @@ from .plan import lifted, loops_of, overlap, trimmed, upright_axes
 from .spaces import Side
 
 ASSUMED_THICKNESS = 0.2
-_THINNEST, _THICKEST = 0.02, 0.65
+_SHEET, _THINNEST, _THICKEST = 0.02, 0.06, 0.65
+_ROUGHEST = 0.03  # of a face that a thickness is measured to
 _LEAST_TURN = np.sin(np.radians(15))
 
 
@@ -35,7 +36,7 @@ class Slab:
 
     def thickness_at(self, places: Floats) -> Floats:
         if self.back is None or self.back is self.face:  # the latter is a bare sheet between two rooms
-            return np.full(len(places), _THINNEST if self.back else ASSUMED_THICKNESS)
+            return np.full(len(places), _SHEET if self.back else ASSUMED_THICKNESS)
         return _depth_behind(self.face, self.facing, self.back, places)
 
     def shape(self, beyond: float = 0.0) -> shapely.Polygon:
@@ -56,9 +57,9 @@ def find_walls(sides: list[Side], faces: list[Face], elevation: float) -> list[t
         meets = shapely.dwithin(joints, cores[index], 0.1) & shapely.dwithin(joints, cores[crossing], 0.1)
         is_taken = shapely.area(shapely.intersection(joints, cores[crossing])) > 0.9 * shapely.area(joints)
         whole = shapely.union_all([cores[index], *joints[meets & ~is_taken]]).convex_hull
-        pieces = trimmed(whole - shapely.union_all(footprints[near]), _THINNEST / 2)
+        pieces = trimmed(whole - shapely.union_all(footprints[near]), _SHEET / 2)
         footprints[index] = shapely.MultiPolygon(pieces)
-        walls += [(_wall(slab, piece, elevation), slab) for piece in pieces if piece.area > 0.1 * _THINNEST]
+        walls += [(_wall(slab, piece, elevation), slab) for piece in pieces if piece.area > 0.1 * _SHEET]
     return walls
 
 
@@ -69,18 +70,18 @@ def _depth_behind(face: Face, facing: float, back: Face, places: Floats) -> Floa
 def _stretches(side: Side, faces: list[Face], sides: list[Side]) -> list[tuple[Floats, Face | None]]:
     """The side in stretches, each with the nearest face behind it, if any."""
     face, (low, high) = side.face, side.span
-    behind = [(0.0, *other.span, face) for other in sides if other.face is face and other.facing != side.facing]
+    behind = [(0.0, other.span, face) for other in sides if other.face is face and other.facing != side.facing]
     for back in faces:
-        if back is not face and face.is_parallel(back):
+        if back is not face and face.is_parallel(back) and back.roughness < _ROUGHEST:
             own = [other.span for other in sides if other.face is back]
             for span in np.sort(face.place_of(back.at(np.array([*back.runs, *own])))).clip(low, high):
                 depths = _depth_behind(face, side.facing, back, span)
-                if np.ptp(span) > 0.2 and depths.min() > max(2 * _THINNEST, face.band) and depths.max() < _THICKEST:
-                    behind.append((depths.mean(), *span, back))
+                if np.ptp(span) > 0.2 and depths.min() > max(_THINNEST, face.band) and depths.max() < _THICKEST:
+                    behind.append((depths.mean(), span, back))
     behind.sort(key=lambda one: one[0])
     stretches: list[tuple[Floats, Face | None]] = []
-    for start, stop in pairwise(np.unique(np.clip([low, high, *(at for one in behind for at in one[1:3])], low, high))):
-        nearest = next((back for _, first, last, back in behind if first < (start + stop) / 2 < last), None)
+    for start, stop in pairwise(np.unique(np.clip([low, high, *(at for one in behind for at in one[1])], low, high))):
+        nearest = next((back for _, (first, last), back in behind if first < (start + stop) / 2 < last), None)
         if stretches and stretches[-1][1] is nearest:
             stretches[-1][0][1] = stop
         else:
