@@ -91,6 +91,15 @@ def test_an_outdoor_scene_is_a_site_plan():
     assert {"Site plan", "h 6.0", "18°"} <= {text.text for text in texts_of(plan)}
 
 
+def test_what_hangs_overhead_is_drawn_only_once_it_is_named():
+    elements = house()
+    lamp = named(elements, "Unknown 1")
+    lamp.center[2] = 2.4
+    assert marks.UNKNOWN not in {mark.pen for mark in plans_of(elements, FRAME)[0].marks}
+    lamp.label = "Lamp"
+    assert "Lamp" in {text.text for text in texts_of(plans_of(elements, FRAME)[0])}
+
+
 def test_a_room_that_was_edited_to_nothing_is_left_out():
     elements = house()
     for room in (one for one in elements if isinstance(one, Room)):
