@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -30,12 +31,11 @@ def work_on(plan: Plan, item: Item, scratch: str) -> None:
         os.chdir(plan.folder)
     with one_scratch_blender():
         path = Path(plan.source, item.name)
-        named = [Path(value).absolute() for value in plan.common.values() if isinstance(value, str)]
         # Ahead of the work, so that a change during it is seen by the next run.
-        inputs = fingerprints(plan.source, [path, *side_files(path), *filter(os.path.isfile, named)])
+        inputs = fingerprints(plan.source, [path, *side_files(path), *_files_named(plan.common)])
         for command in item.outputs:
-            examples = fingerprints(plan.source, [*plan.examples(command).values()])
-            record, start = Record(plan.key(item, command), inputs | examples), time.perf_counter()
+            own = fingerprints(plan.source, [*plan.examples(command).values(), *_files_named(plan.commands[command])])
+            record, start = Record(plan.key(item, command), inputs | own), time.perf_counter()
             try:
                 _fill(record, plan, item, command)
             except PrimitivaError as error:
@@ -48,6 +48,10 @@ def work_on(plan: Plan, item: Item, scratch: str) -> None:
                 record.failure = f"A fault in Primitiva: {cause}"
             record.seconds = time.perf_counter() - start
             record.save(record_path(plan, item, command))
+
+
+def _files_named(options: dict[str, Any]) -> list[Path]:
+    return [Path(value).absolute() for value in options.values() if isinstance(value, str) and os.path.isfile(value)]  # noqa: PTH113
 
 
 def _fill(record: Record, plan: Plan, item: Item, command: str) -> None:

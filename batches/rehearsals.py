@@ -71,8 +71,9 @@ REHEARSALS = (
     Rehearsal("rig", samples.prop, {}, {"count": 6}),
     Rehearsal("tubes", samples.ring),
     Rehearsal("tubes", samples.scanned_ring),
+    Rehearsal("scene", samples.room),
 )
-_BUILDS_ON = {"solid": "detect", "compare": "detect"}
+_BUILDS_ON = {"solid": "detect", "compare": "detect", "scene": "detect"}
 
 
 def needed_by(commands: Iterable[str]) -> set[str]:
@@ -83,7 +84,7 @@ def needed_by(commands: Iterable[str]) -> set[str]:
 def rehearsals_for(command: str, options: dict[str, Any]) -> list[Rehearsal]:
     """Those that a process may run before it forks. Solids are left out, as their booleans start threads."""
     options = options | {"regularize": command == "solid" or any(map(options.get, ("regularize", "locks", "round_to")))}
-    return [one for one in REHEARSALS if one.command == _BUILDS_ON.get(command, command) and one.suits(options)]
+    return [one for one in REHEARSALS if one.command in needed_by([command]) - {"solid"} and one.suits(options)]
 
 
 def rehearse(number: int, progress: Progress) -> None:

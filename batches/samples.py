@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..detectors.drawing import drawn
+from ..detectors.structure.furniture import generate
 from ..formats.capture import Capture
 from ..formats.depth import from_depth
 from ..formats.mesh_files import Patch, joined
@@ -61,6 +62,12 @@ def depth_frame() -> Capture:
     walls = 2 / (1 + np.max([x, -x, 2 * y], axis=0))
     depth = walls - np.sqrt(np.maximum(0.15**2 - x**2 - y**2, 0)) + np.random.default_rng(0).normal(0, 0.002, x.shape)
     return from_depth(depth, (focal, focal, width / 2, height / 2))
+
+
+def room() -> Capture:
+    """With a chair in it."""
+    walls: Any = {"kind": "box", "center": [0, 0, 1.25], "axes": np.eye(3), "size": np.array([3, 2.5, 2.5])}
+    return _scanned(_mesh(placed_mesh(walls), generate("chair", np.random.default_rng(0))), 30_000, 0.003)
 
 
 def ring() -> Capture:
