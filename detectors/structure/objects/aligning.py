@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...compiled import formula, kernel, lean_kernel
-from ...solvers import solve
+from ...solvers import gram, solve
 from ...vectors import Vector, along, combine, cross, dot, row, set_row, times, unit
 from .placing import Placements
 from .poses import TOLERANCE, Pose, gather, likeness, nearest_of_example, offset_of, placed, pose_of, stretched
@@ -15,14 +15,14 @@ from .training import Example
 
 _UNKNOWNS = 9  # shift, stretch and turn, along the example's axes
 _MARGIN = 0.2  # metres round the bounds, in which the scan draws the example outwards
-_STIFFNESS = 0.0004  # the cost of a standard deviation of stretch, in square metres for each pair of samples
+_STIFFNESS = 4e-5  # the cost of a standard deviation of stretch, in square metres for each pair of samples
 _DAMPING = 0.01  # for each pair
 
 
 def align(example: Example, scan: Shell, placements: Placements, samples: int, widenings: Floats) -> None:
     """In place, on so many samples of each side. Each step multiplies the tolerance by one of `widenings`."""
-    rows, products = np.empty(samples, np.int32), np.empty((_UNKNOWNS + 1, _UNKNOWNS + 1))
-    _align(example.shell, example.size, example.latitude, scan, placements, widenings * TOLERANCE, rows, products)
+    rows, terms = np.empty(samples, np.int32), np.empty((_UNKNOWNS + 1, 4 * samples + 1))
+    _align(example.shell, example.size, example.latitude, scan, placements, widenings * TOLERANCE, rows, terms)
 
 
 @kernel
@@ -34,14 +34,16 @@ def _align(
     placements: Placements,
     tolerances: Floats,
     rows: Ints,
-    products: Floats,
+    terms: Floats,
 ) -> None:
     for index in range(len(placements.centers)):
         pose = pose_of(placements, index)
         count = gather(scan, pose, size, _MARGIN, rows)[0]
         for tolerance in tolerances:
-            pairs = _match(model, scan, pose, rows, count, tolerance, products)
-            _restrain(model, size, latitude, pose, placements.grounds[index], pairs + 1, products)
+            pairs = 1 + _match(model, scan, pose, rows, count, tolerance, terms)
+            _rest(model, size, pose, placements.grounds[index], pairs, terms)
+            products = gram(terms)
+            _restrain(size, latitude, pose, pairs, products)
             pose = _moved(pose, solve(products, 0.0))
         set_row(placements.centers, index, pose.center)
         set_row(placements.stretches, index, pose.stretch)
@@ -49,21 +51,23 @@ def _align(
             set_row(placements.axes[index], axis, pose.axes[axis])
 
 
-@lean_kernel
-def _add(products: Floats, point: Vector, direction: Vector, length: float, weight: float) -> None:
-    """Asks that a point of the stretched example move so far in a direction."""
-    terms = direction + stretched(point, direction) + cross(point, direction) + (length,)
-    for a in range(_UNKNOWNS + 1):
-        for b in range(a + 1):
-            products[a, b] += weight * terms[a] * terms[b]
+@formula
+def _ask(terms: Floats, column: int, point: Vector, direction: Vector, length: float, weight: float) -> None:
+    """Writes the equation that moves a point of the stretched example so far in a direction."""
+    root = math.sqrt(weight)
+    shift = times(direction, root)
+    terms[0, column], terms[1, column], terms[2, column] = shift
+    terms[3, column], terms[4, column], terms[5, column] = stretched(point, shift)
+    terms[6, column], terms[7, column], terms[8, column] = cross(point, shift)
+    terms[_UNKNOWNS, column] = length * root
 
 
 @lean_kernel
-def _match(model: Shell, scan: Shell, pose: Pose, rows: Ints, count: int, tolerance: float, products: Floats) -> float:
-    """Starts the normal equations with the pairs of nearest samples, and gives their weight."""
-    for a in range(_UNKNOWNS + 1):
-        for b in range(a + 1):
-            products[a, b] = 0.0
+def _match(model: Shell, scan: Shell, pose: Pose, rows: Ints, count: int, tolerance: float, terms: Floats) -> float:
+    """Writes two equations for each pair of nearest samples, across the surface and along it. Gives their weight."""
+    for term in range(len(terms)):
+        for column in range(terms.shape[1]):
+            terms[term, column] = 0.0
     total = 0.0
     for i in range(count + min(len(rows), len(model.points))):
         if i < count:
@@ -77,37 +81,42 @@ def _match(model: Shell, scan: Shell, pose: Pose, rows: Ints, count: int, tolera
         if weight > 0:
             offset, normal = offset_of(model, own, scan, theirs, pose), row(model.normals, own)
             point, height = stretched(row(model.points, own), pose.stretch), dot(offset, normal)
-            _add(products, point, normal, height, weight)
+            _ask(terms, 2 * i + 1, point, normal, height, weight)
             aside = along(offset, normal, -height)
             excess = math.sqrt(dot(aside, aside)) - 0.6 * model.cell * model.flatness[own]
             if excess > 0:
-                _add(products, point, unit(aside), excess, weight)
+                _ask(terms, 2 * i + 2, point, unit(aside), excess, weight)
             total += weight
     return total
 
 
+@formula
+def _is_upright(pose: Pose) -> bool:
+    return pose.axes[2][2] > 1 - 1e-9
+
+
 @lean_kernel
-def _restrain(
-    model: Shell, size: Floats, latitude: Floats, pose: Pose, ground: float, pairs: float, products: Floats
-) -> None:
-    """Keeps the example near its own size, on the ground, and upright if it is."""
-    is_upright = pose.axes[2][2] > 1 - 1e-9
+def _rest(model: Shell, size: Floats, pose: Pose, ground: float, pairs: float, terms: Floats) -> None:
+    """Writes the first equation, which keeps the example on the ground."""
+    if not math.isnan(ground):
+        up = pose.axes[0][2], pose.axes[1][2], pose.axes[2][2]
+        foot, weight = (
+            ((0.0, 0.0, -size[2] / 2), 10.0)
+            if _is_upright(pose)
+            else (_lowest(model, stretched(up, pose.stretch)), 0.2)
+        )
+        _ask(terms, 0, stretched(foot, pose.stretch), up, ground - placed(pose, foot)[2], pairs * weight)
+
+
+@lean_kernel
+def _restrain(size: Floats, latitude: Floats, pose: Pose, pairs: float, products: Floats) -> None:
+    """Keeps the step short, the example near its own size, and upright if it is."""
     for axis in range(3):
-        stiffness = _STIFFNESS * pairs / latitude[axis] ** 2 / 9
+        stiffness = _STIFFNESS * pairs / latitude[axis] ** 2
         products[axis, axis] += _DAMPING * pairs
         products[3 + axis, 3 + axis] += stiffness + _DAMPING * pairs * size[axis] ** 2 / 4
         products[_UNKNOWNS, 3 + axis] -= stiffness * math.log(pose.stretch[axis])
-        products[6 + axis, 6 + axis] += 1e12 if is_upright and axis < 2 else _DAMPING * pairs / 10
-    if not math.isnan(ground):
-        up = pose.axes[0][2], pose.axes[1][2], pose.axes[2][2]
-        foot = (0.0, 0.0, -size[2] / 2) if is_upright else _lowest(model, stretched(up, pose.stretch))
-        _add(
-            products,
-            stretched(foot, pose.stretch),
-            up,
-            ground - placed(pose, foot)[2],
-            pairs * (10 if is_upright else 0.2),
-        )
+        products[6 + axis, 6 + axis] += 1e12 if _is_upright(pose) and axis < 2 else _DAMPING * pairs / 10
 
 
 @formula

@@ -10,24 +10,26 @@ from .surroundings import Surroundings
 from .training import Example
 
 WEIGHTS = {
-    "bias": -9.0,
-    "area": 0.3,
-    "fit": 6.0,
+    "bias": -4.9,
+    "area": 1.1,
+    "fit": 0.0,
+    "loose": 6.9,
     "strays": 0.0,
-    "rim": -3.0,
-    "spill": -3.0,
-    "stolen": -4.0,
-    "flat": 0.0,
-    "lone plane": -2.0,
-    "found": 0.0,
-    "seen": 8.0,
-    "crown": 0.0,
-    "stretch": -1.0,
-    "overturned": -1.5,
-    "raised": -1.0,
-    "groundless": -1.0,
-    "in wall": -3.0,
-    "on bare floor": -3.0,
+    "rim": 0.0,
+    "spill": -11.8,
+    "stolen": -3.0,
+    "flat": -0.8,
+    "lone plane": 0.0,
+    "found": 1.6,
+    "seen": 1.4,
+    "crown": 1.3,
+    "stretch": -1.5,
+    "overturned": -2.8,
+    "raised": -2.0,
+    "groundless": -0.5,
+    "in wall": -2.6,
+    "closed": -1.3,
+    "on bare floor": -1.9,
 }
 _STEP = 0.12  # metres
 
@@ -39,13 +41,14 @@ def terms_of(example: Example, placements: Placements, evidence: Evidence, aroun
     is_upright = placements.axes[:, 2, 2] > 0.99
     terms = evidence._asdict() | {
         "bias": np.ones(len(centers)),
-        "area": np.log((evidence.explained * CELL**2).clip(0.01, 1)),
+        "area": np.log((evidence.explained * CELL**2).clip(0.01, 3)),
         "lone plane": (5 * evidence.flat - 4).clip(0),
         "stretch": np.log1p((np.log(placements.stretches) / example.latitude) ** 2 / 2).sum(axis=1),
         "overturned": ~is_upright,
         "raised": grounds > around.floor_under(centers) + _STEP,
         "groundless": np.isnan(grounds),
         "in wall": (around.through_walls(centers, sides) / 0.3).clip(0, 1),
+        "closed": np.full(len(centers), example.is_closed),
         "on bare floor": np.zeros(len(centers)),
     }
     if example.is_closed:

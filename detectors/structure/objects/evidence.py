@@ -26,6 +26,7 @@ class Evidence(NamedTuple):
 
     explained: Floats  # samples of the scan, each by its likeness
     fit: Floats  # the mean likeness of the samples in the bounds
+    loose: Floats  # the same at twice the tolerance
     strays: Floats  # of those, the ones that are like nothing of the example
     rim: Floats  # samples just outside the bounds, of those and the explained
     spill: Floats  # what the flat parts that it explains have outside the bounds
@@ -73,12 +74,15 @@ def claim(model: Shell, size: Floats, scan: Shell, placements: Placements, is_cl
     """Marks the samples of the scan that belong to the first placement."""
     pose = pose_of(placements, 0)
     for i in range(len(scan.points)):
-        is_claimed[i] = beyond(pose, size, row(scan.points, i)) < _RIM / 2 and _explained(model, scan, i, pose) > 0.1
+        is_claimed[i] = (
+            beyond(pose, size, row(scan.points, i)) < _RIM / 2
+            and _explained(model, scan, i, pose, 1.5 * TOLERANCE) > 0.15
+        )
 
 
 @lean_kernel
-def _explained(model: Shell, scan: Shell, sample: int, pose: Pose) -> float:
-    return likeness(model, nearest_of_example(model, pose, row(scan.points, sample)), scan, sample, pose, TOLERANCE)
+def _explained(model: Shell, scan: Shell, sample: int, pose: Pose, tolerance: float) -> float:
+    return likeness(model, nearest_of_example(model, pose, row(scan.points, sample)), scan, sample, pose, tolerance)
 
 
 @lean_kernel
@@ -97,16 +101,17 @@ def _of_scan(
     for index in range(len(placements.centers)):
         pose = pose_of(placements, index)
         count, weight = gather(scan, pose, size, _RIM, rows)
-        explained = inside = strays = rim = stolen = 1e-9
+        explained = loose = inside = strays = rim = stolen = 1e-9
         for k in range(count):
             i = rows[k]
-            alike = _explained(model, scan, i, pose)
+            alike = _explained(model, scan, i, pose, TOLERANCE)
             if is_taken[i]:
                 stolen += alike
             elif beyond(pose, size, row(scan.points, i)) > _SKIN:
                 rim += 1 - alike
             else:
                 explained, inside, strays = explained + alike, inside + 1, strays + (alike < 0.1)
+                loose += _explained(model, scan, i, pose, 2 * TOLERANCE)
                 sums[0, parts[i]] += alike
                 sums[1, parts[i]] += weight
         for part in range(1, len(areas)):
@@ -118,6 +123,7 @@ def _of_scan(
             explained / (inside + 1),
             strays / inside,
         )
+        out.loose[index] = loose / (inside + 1)
         out.rim[index], out.stolen[index] = rim / (rim + explained), stolen / (stolen + explained)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...arrays import Flags, Floats, Ints
 from ..elements import Reading
@@ -20,7 +21,8 @@ ACCEPTED = 0.4  # the least confidence of an object
 _SUPPORTED = 0.15  # the least share of its probes that a first guess must find
 _UPRIGHT, _OVERTURNED = 5, 2  # guesses that are kept for each anchor of the scan and each class
 _ROUGH, _FINE = np.array([2.0, 1.8, 1.5, 1.3]), np.array([1.6, 1.4, 1.2, 1.0, 1.0])
-_HOPELESS = 0.002
+_SAME = 0.09  # about metres
+_HOPELESS = 0.001
 
 
 @dataclass
@@ -81,7 +83,9 @@ class Lattice:
                 yield example, placements.taken(own)
 
     def _refined(self, example: Example, placements: Placements) -> Candidates:
-        align(example, self._heap.shell, placements, 64, _ROUGH)
+        placements = _distinct(placements)
+        align(example, self._heap.shell, placements, 48, _ROUGH)
+        placements = _distinct(placements)
         align(example, self._heap.shell, placements, 128, _FINE)
         confidences, explained = self._judged(example, placements)
         is_kept = confidences > _HOPELESS
@@ -109,6 +113,14 @@ class Lattice:
             if one is not chosen and worths.any():
                 rivals.append(_reading(one, int(worths.argmax())))
         return sorted(rivals, key=lambda reading: -reading.confidence)
+
+
+def _distinct(placements: Placements) -> Placements:
+    """Less those that differ little from an earlier one, as several anchors lead to one placement."""
+    keys = np.hstack([placements.centers, placements.axes.reshape(-1, 9) / 3, placements.stretches / 2])
+    is_repeat = np.zeros(len(keys), bool)
+    is_repeat[KDTree(keys).query_pairs(_SAME, output_type="ndarray")[:, 1]] = True
+    return placements.taken(~is_repeat)
 
 
 def _worths(candidates: Candidates) -> Floats:

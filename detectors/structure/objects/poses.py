@@ -1,5 +1,6 @@
 """An example in a pose, and how its samples compare with those of a scan."""
 
+import math
 from typing import NamedTuple
 
 from ...arrays import Floats, Ints
@@ -69,7 +70,7 @@ def likeness(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose, toler
     offset, normal = offset_of(model, own, scan, theirs, pose), row(model.normals, own)
     ours, other = model.flatness[own], scan.flatness[theirs]
     slack = 0.8 * max(model.cell, scan.cell)  # samples of one surface are this far apart
-    apart = ours * dot(offset, normal) ** 2 + max(dot(offset, offset) ** 0.5 - slack, 0.0) ** 2
+    apart = ours * dot(offset, normal) ** 2 + max(math.sqrt(dot(offset, offset)) - slack, 0.0) ** 2
     cosine = dot(normal, apply(pose.axes, row(scan.normals, theirs)))
     alike = 1 - 1.3 * ours * other * (1 - cosine * cosine) - 0.5 * (ours - other) ** 2
     return max(alike, 0.0) * max(1 - apart / (tolerance * tolerance), 0.0) ** 2

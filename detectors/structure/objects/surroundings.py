@@ -21,7 +21,10 @@ _BARE = 0.05  # metres from a probe to a point of the floor
 class Surroundings:
     def __init__(self, site: Site, structure: Sequence[Element]) -> None:
         self._floors = [element for element in structure if element.kind in _FLOORS]
-        self._walls = [element for element in structure if element.kind in _WALLS]
+        walls = [element for element in structure if element.kind in _WALLS]
+        self._wall_axes = np.reshape([wall.axes for wall in walls], (-1, 3)).T
+        self._wall_places = np.ravel([wall.axes @ wall.center for wall in walls])
+        self._wall_sizes = np.ravel([wall.size for wall in walls])
         seen = [site.points_of(member) for floor in self._floors for member in floor.members]
         self._seen = KDTree(np.vstack([np.empty((0, 3)), *seen])[::2], balanced_tree=False, compact_nodes=False)
         self._bare = max(_BARE, 2 * site.spacing)
@@ -53,11 +56,9 @@ class Surroundings:
 
     def through_walls(self, centers: Floats, sides: Floats) -> Floats:
         """How many metres each box reaches into a wall. `sides` has its three edges as rows."""
-        depths = np.zeros(len(centers))
-        for wall in self._walls:
-            offsets, halves = np.abs((centers - wall.center) @ wall.axes.T), np.abs(sides @ wall.axes.T).sum(axis=1) / 2
-            depths = np.maximum(depths, (halves + wall.size / 2 - offsets).min(axis=1))
-        return depths
+        reaches = (np.abs(sides @ self._wall_axes).sum(axis=1) + self._wall_sizes) / 2
+        depths = reaches - np.abs(centers @ self._wall_axes - self._wall_places)
+        return depths.reshape(len(centers), -1, 3).min(axis=2).max(axis=1, initial=0.0)
 
     def bare_floor(self, centers: Floats, sides: Floats, grounds: Floats) -> Floats:
         """The share of the floor under each box that the scan shows."""
