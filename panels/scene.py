@@ -6,7 +6,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..blender.scenes import roots
 from ..blender.units import metres_text, square_metres_text
-from ..operators.job_operator import active_object
+from ..operators.job_operator import active_object, active_source, obstacle
 from ..operators.scenes.editing import PRIMITIVA_OT_scene_level, PRIMITIVA_OT_scene_reading
 from ..operators.scenes.exporting import FORMATS, PRIMITIVA_OT_export_scene
 from ..operators.scenes.finding import PRIMITIVA_OT_scene, draw_options
@@ -29,6 +29,10 @@ class PRIMITIVA_PT_scene(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.operator(PRIMITIVA_OT_scene.bl_idname, text="Find Rooms and Objects", icon="HOME")
+        if reason := obstacle(context):
+            paragraph(layout, context, reason, "INFO")
+        else:  # after training, the active object is an example
+            fact(layout, "Scan", active_source(context).name)
         if not (root := active_scene(context)):
             return
         _draw_frame(layout, context, root)

@@ -63,9 +63,10 @@ def building_scene(scene: Scene, name: str, source: Object | None, boxes: bool) 
 
 
 def contents(scene: Scene) -> str:
-    """Such as "2 rooms, 7 walls, 1 door, 12 objects"."""
-    told = (group for group in scene.groups if group["kind"] not in ("storey", "floor", "ceiling"))
-    counts = Counter("object" if group["type"] == "item" else group["kind"] for group in told)
+    """Such as "2 rooms, 7 walls, 3 chairs, 4 unknown objects"."""
+    groups = sorted(scene.groups, key=lambda group: (group["type"] == "item", group["kind"] == Item.kind))
+    kinds = (group["kind"] for group in groups if group["kind"] not in ("storey", "floor", "ceiling"))
+    counts = Counter("unknown object" if kind == Item.kind else kind for kind in kinds)
     return ", ".join(f"{count} {kind}{'s' * (count > 1 and not kind.endswith('s'))}" for kind, count in counts.items())
 
 
@@ -80,7 +81,7 @@ def _new_root(scene: Scene, source: Object | None) -> Object:
     records.mark(root, "scene", scene=reading.as_text(scene), facts=json.dumps(facts), origin=origin.tolist())
     matrix = (to_world(source) if source else standing_alone(scene) @ shift(-origin)) @ scene.frame.matrix
     set_frame(root, matrix[:3, 3], squared(matrix[:3, :3].T))
-    root.scale = (float(np.linalg.norm(matrix[:3, 0])),) * 3
+    root.scale = (float(f"{np.linalg.norm(matrix[:3, 0]):.6g}"),) * 3  # so that one is exactly one
     root.empty_display_type, root.empty_display_size = "SINGLE_ARROW", 1.0  # it shows the up direction, and a metre
     return root
 

@@ -9,7 +9,7 @@ from bpy.types import ID, Mesh, Object, Scene
 
 from .. import records
 
-GRAPH_COLORS = {"planar": "3f7fd0", "edge": "3aa578", "complex": "c2479a", "adjacency": "f0d04f", "support": "e8402a"}
+GRAPH_COLORS = {"planar": "6fb4ff", "edge": "5cf08a", "complex": "ff7ae0", "adjacency": "ffe94f", "support": "ff4a30"}
 GRAPH_LEGEND = (
     "Planar segments are blue, edges green, complex ones pink. Yellow joins neighbours, red a thing to its support"
 )

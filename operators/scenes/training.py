@@ -43,7 +43,8 @@ class PRIMITIVA_OT_scene_train(InstantOperator):
         layout.prop(self, "name", placeholder=_class_name(selected[0][0]) if selected and not self.collection else "")
         layout.prop_search(self, "collection", bpy.data, "collections")
         if not self.collection:
-            layout.label(text=f"Selected examples: {len(selected)}. Each must stand upright, at its real size")
+            layout.label(text=f"Selected examples: {len(selected)}")
+        layout.label(text="Each must stand upright, at its real size", icon="INFO")
 
     def run(self, context: Context) -> None:
         from ...blender.scenes.examples import keep_classes
