@@ -8,7 +8,9 @@ from ..site import Site
 from .declarations import Repeat
 from .series import MOST_HIDDEN, Series, spans
 
-_MOST_POINTS, _FEWEST_A_STEP = 1000, 10
+_FEWEST_POINTS, _MOST_POINTS, _FEWEST_A_STEP = 100, 1000, 10
+_TIGHT = 0.1  # in rises: how near points must be to steps that only they suggest, as a few twigs fit any loosely
+_LOOSE = 0.04  # and in metres, to steps that are known
 _ON_PROFILE = 0.75  # the share of a segment that must lie on the steps
 _PERIODS = np.geomspace(0.15, 0.8, 90)  # along the slope
 _REFITS = 5
@@ -16,7 +18,7 @@ _REFITS = 5
 
 def series_within(site: Site, segments: Segments, rough: int) -> Series | None:
     """The steps that explain one segment. Its strongest wave about its mean plane gives a guess to refit."""
-    if len(points := _few(site, segments, rough)) < 2 * _FEWEST_A_STEP:
+    if len(points := _few(site, segments, rough)) < _FEWEST_POINTS:
         return None
     middle = points.mean(axis=0)
     normal = np.linalg.eigh((points - middle).T @ (points - middle))[1][:, 0]
@@ -34,7 +36,7 @@ def series_within(site: Site, segments: Segments, rough: int) -> Series | None:
     series: Series | None = Series(np.array([rough]), 0, rise, run, forward, np.array([nosing @ forward, nosing[2]]))
     for _ in range(_REFITS):
         series = series and _refitted(series, points)
-    return series if series and _lies_on(site, series, points) else None
+    return series if series and _lies_on(series, points, series.rise * _TIGHT) else None
 
 
 def completed(site: Site, segments: Segments, series: Series, free: Ints, repeat: Repeat) -> Series | None:
@@ -44,7 +46,7 @@ def completed(site: Site, segments: Segments, series: Series, free: Ints, repeat
     beside = np.abs((segments.centers[free] - segments.centers[first]) @ across)
     places = (np.column_stack([segments.centers[free] @ forward, segments.centers[free, 2]]) - series.first) / step
     near = free[(beside <= spans(segments, series.segments, across).max() / 2) & (np.ptp(places, axis=1) <= 2)]
-    more = [one for one in np.setdiff1d(near, series.segments) if _lies_on(site, series, _few(site, segments, one))]
+    more = [one for one in np.setdiff1d(near, series.segments) if _lies_on(series, _few(site, segments, one), _LOOSE)]
     numbers = {one: _numbers(site, series, segments.rows[one]) for one in (*series.segments, *more)}
     seen = np.unique(np.concatenate(list(numbers.values())))
     seeded = np.concatenate([numbers[one] for one in series.segments])
@@ -72,18 +74,14 @@ def _nearest(series: Series, points: Floats) -> tuple[Floats, Flags, Floats]:
     return np.where(on_riser, numbers[1], numbers[0]), on_riser, np.minimum(to_tread, to_riser)
 
 
-def _tolerance(site: Site) -> float:
-    return float(np.clip(2.5 * site.noise, 0.015, 0.03))
-
-
-def _lies_on(site: Site, series: Series, points: Floats) -> bool:
-    return bool(len(points) and np.mean(_nearest(series, points)[2] <= _tolerance(site)) >= _ON_PROFILE)
+def _lies_on(series: Series, points: Floats, tolerance: float) -> bool:
+    return bool(len(points) and np.mean(_nearest(series, points)[2] <= tolerance) >= _ON_PROFILE)
 
 
 def _numbers(site: Site, series: Series, rows: Ints) -> Floats:
     """Of the steps that some points show, not counting a few round the corner from one."""
     numbers, _, distances = _nearest(series, site.points[rows])
-    seen, counts = np.unique(numbers[distances <= 2 * _tolerance(site)], return_counts=True)
+    seen, counts = np.unique(numbers[distances <= _LOOSE], return_counts=True)
     return seen[counts >= max(_FEWEST_A_STEP, counts.max(initial=0) / 4)]
 
 

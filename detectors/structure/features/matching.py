@@ -15,12 +15,12 @@ from .measures import in_contact, measures_of, related
 from .series import Series, series_from
 from .shaping import element_of
 
-_STEPS, _STEPS_A_SEGMENT = 50_000, 50  # that all patterns together may take
+_STEPS, _STEPS_A_SEGMENT = 10_000, 100  # that all patterns together may take
 _INCLINED = Range(12, 60)  # the tilts of a plane that may run through a whole flight
 
 
 def find_features(site: Site, graph: Graph, declarations: Declarations) -> list[Element]:
-    if not len(graph.segments):
+    if not len(graph.samples):
         return []
     matcher = _Matcher(site, graph)
     return [
