@@ -145,3 +145,9 @@ def test_an_error_names_its_cause_and_changes_nothing(operator, options, cause):
     with pytest.raises(RuntimeError, match=cause):
         getattr(bpy.ops.primitiva, operator)(**options)
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == (1, 1)
+
+
+@pytest.mark.parametrize("examples", [[1], {"seat": {"a": 1}}, {"seat": {"a": (np.eye(3), [(0, 1, 3)])}}])
+def test_examples_that_are_no_meshes_are_refused(examples):
+    with pytest.raises(primitiva.PrimitivaError, match=r"examples must be|face"):
+        primitiva.scene(np.eye(3), examples=examples)
