@@ -19,7 +19,7 @@ from ..detectors.sequences.registering import judge, register
 from ..detectors.sequences.views import View, view_of
 from ..detectors.upright import upright
 from ..errors import PrimitivaError
-from ..formats import depth_images
+from ..formats import depth_images, pictures
 from ..formats.capture import Capture
 from ..formats.folders import FrameFiles, read_folder
 from ..formats.poses import checked_pose
@@ -172,7 +172,7 @@ def _listed(folder: AnyPath, settings: dict[str, Any]) -> tuple[list[FrameFiles]
 def _read_frame(files: FrameFiles, reading: dict[str, Any]) -> Capture:
     capture = read(files.path, **reading)
     if files.color and capture.camera:
-        pixels = depth_images.read_color(files.color)
+        pixels = pictures.read_color(files.color)
         if pixels.shape[:2] == (capture.camera.height, capture.camera.width):  # else it is from another camera
             capture.colors = pixels.reshape(-1, 3)[slice(None) if capture.rows is None else capture.rows]
     return capture

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import PrimitivaError
 from ..options import DEPTH_SCALE
-from . import arrays, depth_images
+from . import arrays, depth_images, pictures
 from .capture import Capture
 from .depth_calibration import Calibration, calibration_beside, calibration_of
 
@@ -55,7 +55,7 @@ def checked_image(pixels: NDArray[Any], scale: float | None) -> NDArray[Any]:
             "it has 8 bits a pixel, so it is a picture of depth and holds no distances; use the 16-bit or "
             "floating-point original, or give depth_scale if its values are in proportion to depth"
         )
-    depth_images.check_pixels(*pixels.shape)
+    pictures.check_pixels(*pixels.shape)
     return pixels
 
 
@@ -77,7 +77,7 @@ def metres(pixels: NDArray[Any], scale: float | None) -> NDArray[np.float64]:
 
 
 def _colors(color: Any, shape: tuple[int, ...]) -> NDArray[np.uint8]:
-    pixels = depth_images.read_color(Path(color)) if isinstance(color, str | Path) else arrays.numbers(color, "color")
+    pixels = pictures.read_color(Path(color)) if isinstance(color, str | Path) else arrays.numbers(color, "color")
     if pixels.dtype != np.uint8 or pixels.shape not in ((*shape, 3), (*shape, 4)):
         raise PrimitivaError(
             f"the colour image must be bytes of the shape {(*shape, 3)}, registered to the depth image, "

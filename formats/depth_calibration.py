@@ -71,6 +71,15 @@ def calibration_places(image: Path) -> list[list[Path]]:
 
 
 def calibration_beside(image: Path) -> Calibration:
+    if found := calibration_found(image):
+        return found
+    raise PrimitivaError(
+        f"a depth image needs its camera, and no calibration file is beside it; {_HOW}, "
+        "and depth_scale unless whole values are millimetres"
+    )
+
+
+def calibration_found(image: Path) -> Calibration | None:
     """From the first of its places that has one."""
     for paths in calibration_places(image):
         found: dict[Calibration, str] = {}
@@ -81,10 +90,7 @@ def calibration_beside(image: Path) -> Calibration:
             raise PrimitivaError(f"the calibrations {' and '.join(list(found.values())[:2])} beside it differ; {_HOW}")
         if best:
             return best[0]
-    raise PrimitivaError(
-        f"a depth image needs its camera, and no calibration file is beside it; {_HOW}, "
-        "and depth_scale unless whole values are millimetres"
-    )
+    return None
 
 
 def _named_as_calibrations(folder: Path) -> list[Path]:

@@ -1,8 +1,5 @@
 """The pixels of PNG, PGM, EXR and .npy files, and labels as an image."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -15,14 +12,9 @@ from ..errors import PrimitivaError
 from ..files import replacing
 from . import arrays
 from .capture import Capture, check_labels
+from .pictures import check_pixels, opened
 
 LABEL_SUFFIXES = (".pgm", ".tif")
-MOST_PIXELS = 50_000_000
-
-
-def check_pixels(height: int, width: int) -> None:
-    if height * width > MOST_PIXELS:
-        raise PrimitivaError(f"{width:,} x {height:,} pixels are more than the limit of {MOST_PIXELS:,}")
 
 
 def read_depth(path: Path) -> NDArray[Any]:
@@ -34,14 +26,6 @@ def is_deep(path: Path) -> bool:
     """Whether a PNG's header gives it one channel of 16 bits, as a depth image has and a picture has not."""
     with path.open("rb") as stream:
         return stream.read(26)[24:] == b"\x10\0"
-
-
-def read_color(path: Path) -> NDArray[np.uint8]:
-    try:
-        with _opened(path, ("PNG", "JPEG", "PPM", "BMP", "TIFF")) as image:
-            return np.asarray(image.convert("RGB"))
-    except PrimitivaError as error:
-        raise PrimitivaError(f"the colour image {path}: {error}") from error
 
 
 def write_labels(model: Model, capture: Capture | None, path: Path) -> None:
@@ -57,24 +41,8 @@ def write_labels(model: Model, capture: Capture | None, path: Path) -> None:
         Image.fromarray(pixels).save(scratch)
 
 
-@contextmanager
-def _opened(path: Path, formats: tuple[str, ...]) -> Iterator[Any]:
-    from PIL import Image
-
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as image:
-            check_pixels(image.height, image.width)
-            yield image
-    except Image.UnidentifiedImageError as error:
-        raise PrimitivaError(f"it is damaged, or none of {', '.join(formats)}") from error
-    except Image.DecompressionBombError as error:
-        raise PrimitivaError(f"it claims more than the limit of {MOST_PIXELS:,} pixels") from error
-    except (OSError, ValueError, SyntaxError) as error:
-        raise PrimitivaError(getattr(error, "strerror", None) or f"it is cut off or damaged: {error}") from error
-
-
 def _read_grey(path: Path) -> NDArray[Any]:
-    with _opened(path, ("PNG", "PPM")) as image:
+    with opened(path, ("PNG", "PPM")) as image:
         arguments = image.tile[0].args
         pixels = np.asarray(image.convert("RGB") if image.mode in ("P", "1") else image)
         if image.format == "PPM" and image.mode == "I" and isinstance(arguments, tuple):

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import PrimitivaError
-from . import depth_images
+from . import depth_images, pictures
 from .poses import Poses, read_trajectory
 from .readers import READERS, reading
 
-_PICTURES, _PLAIN_TEXT = (".png", ".jpg", ".jpeg", ".ppm", ".bmp"), (".txt", ".csv", ".tsv")
+_PLAIN_TEXT = (".txt", ".csv", ".tsv")
+_OF_DEPTH, _OF_COLOR = ("depth", "depths"), ("color", "colour", "rgb", "image", "images")
 _OF_POSES = re.compile(r"pose|traj|odom|ground_?truth|extrinsic|\.log$|\.xf$", re.IGNORECASE)
 _NO_FRAME = re.compile(r"intrinsic|calib|camera|readme|licen[cs]e|times|associat|^(rgb|depth|k)\.txt$", re.IGNORECASE)
 _ROLES = re.compile(r"depth|colou?r|rgb|image|frame|pose|extrinsics?|[\W_]")
@@ -38,7 +39,7 @@ def read_folder(folder: Path, suffixes: Collection[str], poses: str | None, igno
     """`poses` names a file of them, in place of those that are found."""
     with reading(folder):
         root, paths = _root(folder), _frames(folder, suffixes)
-        colors = _colors(paths, _files(root, "color", "colour", "rgb", "image", "images"))
+        colors = _colors(paths, _files(root, *_OF_COLOR))
         others = [path for path in _files(root, "pose", "poses") if path not in {*paths}]
     found = np.full((len(paths), 4, 4), np.nan) if ignore_poses else _poses(paths, others, poses)
     frames = [
@@ -55,8 +56,22 @@ def inputs_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
         return _frames(folder, suffixes) + list(filter(_holds_poses, _files(_root(folder), "pose", "poses")))
 
 
+def pairs_under(folder: Path) -> list[tuple[Path, Path | None]]:
+    """Each depth image of the folder and of those below it, with its colour image. One named as depth may have 8 bits."""
+    images = list(filter(_is_image, _files(folder, *_OF_DEPTH)))
+    deep = list(filter(_is_deep, images))
+    paths = _in_one_format(_named_as_depth(deep) or deep or _named_as_depth(images))
+    colors = _colors(paths, _files(_root(folder), *_OF_COLOR)) if paths else []
+    below = (
+        one for one in folder.iterdir() if one.is_dir() and one.name[0] != "." and one.name.lower() not in _OF_DEPTH
+    )
+    # A link that leads back up would never end.
+    inner = sorted(one for one in below if not folder.resolve().is_relative_to(one.resolve()))
+    return [*zip(paths, colors, strict=True), *(pair for one in inner for pair in pairs_under(one))]
+
+
 def _root(folder: Path) -> Path:
-    return folder.absolute().parent if folder.absolute().name.lower() in ("depth", "depths") else folder
+    return folder.absolute().parent if folder.absolute().name.lower() in _OF_DEPTH else folder
 
 
 def _files(folder: Path, *subfolders: str) -> list[Path]:
@@ -73,20 +88,12 @@ def _natural(name: str) -> list[str | float]:
 def _frames(folder: Path, suffixes: Collection[str]) -> list[Path]:
     files = [
         path
-        for path in _files(folder, "depth", "depths", "scans", "clouds")
+        for path in _files(folder, *_OF_DEPTH, "scans", "clouds")
         if path.suffix.lower() in suffixes and not _holds_poses(path)
     ]
-    images = [
-        path for path in files if _is_image(path) and (path.suffix.lower() != ".png" or depth_images.is_deep(path))
-    ]
-    images = (
-        [path for path in images if "depth" in path.name.lower()]
-        or [path for path in images if "depth" in path.parent.name.lower()]
-        or images
-    )
-    if images:  # the same frames may be there in two formats, and with labels or results beside them
-        suffix = Counter(path.suffix for path in images).most_common(1)[0][0]
-        return [path for path in images if path.suffix == suffix]
+    images = list(filter(_is_deep, files))
+    if images:
+        return _in_one_format(_named_as_depth(images) or images)
     scans = [path for path in files if not _is_image(path)]
     texts = [path for path in scans if path.suffix.lower() in _PLAIN_TEXT]
     if found := [path for path in scans if path not in {*texts}] or [
@@ -96,8 +103,23 @@ def _frames(folder: Path, suffixes: Collection[str]) -> list[Path]:
     raise PrimitivaError("it is a folder without depth images or scans")
 
 
+def _named_as_depth(paths: list[Path]) -> list[Path]:
+    by_name = [path for path in paths if "depth" in path.name.lower()]
+    return by_name or [path for path in paths if "depth" in path.parent.name.lower()]
+
+
+def _in_one_format(images: list[Path]) -> list[Path]:
+    """The same frames may be there in two formats, and with labels or results beside them."""
+    commonest = dict(Counter(path.suffix for path in images).most_common(1))
+    return [path for path in images if path.suffix in commonest]
+
+
 def _is_image(path: Path) -> bool:
     return READERS.get(path.suffix.lower()) == "depth"
+
+
+def _is_deep(path: Path) -> bool:
+    return _is_image(path) and (path.suffix.lower() != ".png" or depth_images.is_deep(path))
 
 
 def _holds_poses(path: Path) -> bool:
@@ -117,14 +139,15 @@ def _stamps(paths: list[Path]) -> NDArray[np.float64]:
 
 
 def _colors(paths: list[Path], files: list[Path]) -> list[Path | None]:
-    pictures = [path for path in files if path.suffix.lower() in _PICTURES and path not in {*paths}]
-    if not pictures or not _is_image(paths[0]):
+    taken = {*paths, *(path for path in files if "depth" in path.name.lower())}
+    shown = [path for path in files if path.suffix.lower() in pictures.SUFFIXES and path not in taken]
+    if not shown or not _is_image(paths[0]):
         return [None] * len(paths)
-    by_key, times = {_key(path): path for path in pictures}, np.nan_to_num(_stamps(pictures), nan=np.inf)
+    by_key, times = {_key(path): path for path in shown}, np.nan_to_num(_stamps(shown), nan=np.inf)
     colors = [by_key.get(_key(path)) for path in paths]
     for place, time in enumerate(_stamps(paths)):
         if time % 1 > 0 and abs(times[nearest := np.abs(times - time).argmin()] - time) < _SAME_MOMENT:
-            colors[place] = pictures[nearest]
+            colors[place] = shown[nearest]
     return colors
 
 
