@@ -5,6 +5,7 @@ scan shows, and a border costs its length where no face stands on it. Cells that
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import shapely
@@ -12,15 +13,16 @@ import shapely
 from ...arrays import Flags, Floats, Ints
 from ...cuts import cheapest_choice
 from .face import Face
-from .plan import PIXEL, overlap, trimmed
+from .plan import PIXEL, filled, overlap, trimmed
 
 _REACH = 4.0  # how far a face's line goes on past its points
 _PRICE_OF_UNSEEN = 0.2  # of a square metre, where one that was seen earns 1
 _WORTH_OF_AMID = 0.4  # of one that is hidden among what was seen
-_PRICE_OF_OPEN, _PRICE_OF_BACK, _PRICE_OF_ANY = 0.25, 0.35, 0.02  # of a metre of border
+# Of a metre of border: in line with a face, elsewhere, behind a face, and any.
+_PRICE_OF_HIDDEN, _PRICE_OF_OPEN, _PRICE_OF_BACK, _PRICE_OF_ANY = 0.15, 0.28, 0.35, 0.02
 _WIDEST_DOORWAY = 1.3
 _NEAR = 0.1  # how far short of a corner a face's points may stop
-_NARROWEST_ROOM, _SMALLEST_ROOM, _NARROWEST_NICHE = 0.65, 0.8, 0.08
+_NARROWEST_ROOM, _SMALLEST_ROOM, _NARROWEST_NICHE, _THINNEST_WALL = 0.65, 0.8, 0.08, 0.055
 _GRID = 1e-6
 
 
@@ -31,12 +33,17 @@ def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shap
     cells = _cells(faces, walls, spots)
     edges, pairs = _edges(cells)
     lengths = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1)
-    walled, backed = _walled(edges, shapely.get_coordinates(shapely.point_on_surface(cells))[pairs[:, 0]], faces, runs)
+    on_lines = [np.flatnonzero(np.abs(face.depth_of(edges)).max(axis=1) < 100 * _GRID) for face in faces]
+    extends = np.isin(np.arange(len(edges)), np.concatenate(on_lines))
+    middles = shapely.get_coordinates(shapely.point_on_surface(cells))[pairs[:, 0]]
+    walled, backed = _walled(edges, middles, zip(faces, runs, on_lines, strict=True))
     walled = walled.clip(max=lengths)
     areas = shapely.area(cells)
     holders = shapely.STRtree(shapely.points(spots[:, :2])).query(cells, "contains")[0]
     seen = np.minimum(np.bincount(holders, minlength=len(cells)) * PIXEL**2, areas)
-    prices = _PRICE_OF_OPEN * (lengths - walled) + _PRICE_OF_ANY * lengths
+    prices = (
+        np.where(extends & is_covered, _PRICE_OF_HIDDEN, _PRICE_OF_OPEN) * (lengths - walled) + _PRICE_OF_ANY * lengths
+    )
     if not is_covered:
         hull = shapely.multipoints(np.vstack([spots[:, :2], shapely.get_coordinates(walls)])).convex_hull
         seen = np.maximum(seen, _WORTH_OF_AMID * shapely.area(shapely.intersection(cells, hull)))
@@ -46,7 +53,7 @@ def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shap
     inner = inside[pairs].all(axis=1)
     regions = _regions(inside, pairs[inner], (lengths - walled)[inner], walled[inner])
     shapes = (shapely.union_all(cells[region], _GRID) for region in regions if areas[region].sum() > _SMALLEST_ROOM)
-    pieces = (piece for shape in shapes for piece in trimmed(shape, _NARROWEST_NICHE))
+    pieces = (piece for shape in shapes for piece in trimmed(filled(shape, _THINNEST_WALL), _NARROWEST_NICHE))
     return [piece for piece in pieces if piece.area > _SMALLEST_ROOM and trimmed(piece, _NARROWEST_ROOM)]
 
 
@@ -99,11 +106,10 @@ def _edges(cells: np.ndarray) -> tuple[Floats, Ints]:
     return edges.reshape(-1, 2, 2), pairs
 
 
-def _walled(edges: Floats, middles: Floats, faces: list[Face], runs: list[Floats]) -> tuple[Floats, Floats]:
+def _walled(edges: Floats, middles: Floats, lines: Iterable[tuple[Face, Floats, Ints]]) -> tuple[Floats, Floats]:
     """The length of each edge on which a face stands, and that on which one turns its back to each of its two cells."""
     walled, backed = np.zeros(len(edges)), np.zeros((len(edges), 2))
-    for face, own in zip(faces, runs, strict=True):
-        on_line = np.flatnonzero(np.abs(face.depth_of(edges)).max(axis=1) < 100 * _GRID)
+    for face, own, on_line in lines:
         places = np.sort(face.place_of(edges[on_line]), axis=1).T
         walled[on_line] += overlap(own + np.array([-_NEAR, _NEAR]) / 2, *places)
         for facing, fronts in face.fronts.items():

@@ -10,7 +10,7 @@ from .plan import left_of, runs_of
 
 GAP = 0.25  # the widest within a run
 _PARALLEL = np.sin(np.radians(6))
-_MOST_FITTED = 2000
+_MOST_FITTED, _GRAIN = 2000, 0.002
 
 
 @dataclass(eq=False)
@@ -46,7 +46,10 @@ class Face:
     @cached_property
     def runs(self) -> Floats:
         """The stretches of the line over which it has points, at any height."""
-        return runs_of(self.places, GAP)
+        first = self.places.min()
+        return runs_of(
+            first + _GRAIN * np.flatnonzero(np.bincount(((self.places - first) / _GRAIN).astype(np.intp))), GAP
+        )
 
     @property
     def band(self) -> float:

@@ -14,7 +14,7 @@ from .rough import rough_sheets
 _UPRIGHT = np.sin(np.radians(10))
 _MAY_BE_WALLS = ("wall", "facade", "ceiling", "ground")
 _FEWEST_POINTS = 15
-_UNDER_CEILING, _CEILING_REACH = 0.2, 0.8  # how far under the ceiling a wall may end, and how far aside that is seen
+_UNDER_CEILING, _CEILING_REACH = 0.25, 0.8  # how far under the ceiling a wall may end, and how far aside that is seen
 _SHORTEST = 0.7  # of a wall that is not seen to reach the ceiling
 _HIGHEST_FOOT = 1.3  # what starts higher all along is a beam
 _BEHIND = 0.25, 1.5  # the depths at which points show that a plane stands in the room
@@ -24,7 +24,7 @@ _LEAST_DENSITY = 150  # points for each metre of a rough wall; stray ones are fe
 
 def find_faces(site: Site, level: Level, spots: Floats, features: list[Element]) -> list[Face]:
     """`spots` are the storey's points, thinned in plan."""
-    declared = {member for one in features if one.kind == "wall" for member in one.members}
+    declared = {member for one in features if one.kind == "wall" and not level.is_covered for member in one.members}
     excluded = {member for one in features if one.kind not in _MAY_BE_WALLS for member in one.members}
     planes = _upright_planes(site, level, excluded)
     overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
@@ -55,7 +55,7 @@ def _upright_planes(site: Site, level: Level, excluded: set[int]) -> list[Face]:
     for index in np.flatnonzero(np.abs(site.normals[:, 2]) < _UPRIGHT):
         if site.kinds[index] == "plane" and index not in excluded:
             points = site.points_of(index)
-            points = points[level.holds(points[:, 2])]
+            points = points.compress(level.holds(points[:, 2]) & level.is_clear(points), axis=0)
             if len(points) >= _FEWEST_POINTS and np.ptp(points[:, 2]) > PIXEL:
                 planes.append(Face.through(points, np.full(len(points), index, np.int32)))
     return sorted(planes, key=lambda plane: -len(plane.points))
@@ -66,21 +66,25 @@ def _rough_planes(site: Site, level: Level, used: set[int], walls: list[Face]) -
     is_left = np.append((np.abs(site.normals[:, 2]) < 0.5) | (np.array(site.kinds) != "plane"), True)
     is_left[list(used)] = False
     rows = np.flatnonzero(is_left[site.labels] & level.holds(site.points[:, 2]))
+    rows = rows[level.is_clear(site.points[rows])]
     for wall in walls:
         depths = np.abs(wall.depth_of(site.points[rows]))
-        rows = rows[(depths > wall.band + _DEEPEST_FURNITURE / 2) | ~wall.covers(site.points[rows])]
+        rows = rows[(depths > 2 * wall.band) | ~wall.covers(site.points[rows])]
     heading = float(np.arctan2(*walls[0].along[::-1])) if walls else None
-    sheets = (rows[taken] for taken in rough_sheets(site.points[rows], level.elevation, heading))
+    sheets = (rows[own] for own in rough_sheets(site.points[rows], level.elevation, heading, 3 * site.noise))
     planes = (Face.through(site.points[own], site.labels[own]) for own in sheets)
     return [plane for plane in planes if len(plane.points) > _LEAST_DENSITY * np.ptp(plane.places)]
 
 
 def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
     """From the top of each column of the plane up to the ceiling; NaN where none is near."""
-    columns, column_of = np.unique(np.floor(plane.places / PIXEL), return_inverse=True)
-    tops = np.full(len(columns), -np.inf)
-    np.maximum.at(tops, column_of, plane.points[:, 2])
-    return heights[ceiling.query(plane.at((columns + 0.5) * PIXEL), distance_upper_bound=_CEILING_REACH)[1]] - tops
+    stride, first = len(plane.points) // 3000 + 1, plane.places.min()
+    column_of = ((plane.places[::stride] - first) / PIXEL).astype(np.intp)
+    tops = np.full(column_of.max() + 1, -np.inf)
+    np.maximum.at(tops, column_of, plane.points[::stride, 2])
+    columns = np.flatnonzero(np.isfinite(tops))
+    nearest = ceiling.query(plane.at(first + (columns + 0.5) * PIXEL), distance_upper_bound=_CEILING_REACH)[1]
+    return heights[nearest] - tops[columns]
 
 
 def _passes_for_wall(plane: Face, uncovered: float, level: Level, spots: Floats) -> bool:

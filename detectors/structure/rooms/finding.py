@@ -17,6 +17,7 @@ from .levels import Level, find_levels
 from .openings import find_openings
 from .plan import PIXEL, lifted, thinned
 from .spaces import Space
+from .surroundings import Tiles
 from .walls import find_walls
 
 _LEAST_WALLED = 0.15  # of a room's outline
@@ -72,19 +73,20 @@ def _storey(
     site: Site, level: Level, spaces: list[Space], faces: list[Face], kinds: Sequence[OpeningKind]
 ) -> list[Element]:
     walls = find_walls([side for space in spaces for side in space.sides], faces, level.elevation)
-    height = max(space.room.center[2] + space.room.size[2] / 2 for space in spaces) - level.elevation
+    top = max(space.room.center[2] + space.room.size[2] / 2 for space in spaces)
     corners = np.vstack([space.room.outline for space in spaces] + [wall.footprint for wall, _ in walls])[:, :2]
     storey = Storey(
-        **bounded(np.vstack([lifted(corners, level.elevation + up) for up in (0, height)]), spaces[0].axes),
+        **bounded(np.vstack([lifted(corners, level.elevation), lifted(corners, top)]), spaces[0].axes),
         elevation=level.elevation,
-        height=height,
+        height=top - level.elevation,
         assumed=[] if any(space.ceilings for space in spaces) else ["height"],
     )
+    tiles = Tiles(site, np.append(corners.min(axis=0), level.elevation), np.append(corners.max(axis=0), top))
     elements: list[Element] = [storey]
     for space in spaces:
         space.room.parent = storey
         elements += [space.room, *space.surfaces]
     for wall, slab in walls:
         wall.parent = storey
-        elements += [wall, *find_openings(site, wall, slab, kinds)]
+        elements += [wall, *find_openings(wall, slab, tiles, kinds)]
     return elements

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Ints
 
 CELL = 0.05
 SMALLEST = 6  # cells each way: less may be empty by chance
@@ -20,12 +20,9 @@ class Elevation:
         self.beyond = heights + CELL > np.interp(places, *top.T)[:, None]
 
     def occupied(self, points: Floats) -> Flags:
-        cells = np.floor(points[:, :2] / CELL).astype(np.intp)
-        cells = cells[(cells[:, 0] >= 0) & (cells[:, 0] < self.shape[0]) & (cells[:, 1] >= 0)]
-        cells = cells[cells[:, 1] < self.shape[1]]
-        occupied = np.zeros(self.shape, bool)
-        occupied[tuple(cells.T)] = True
-        return occupied
+        bordered = np.zeros(np.add(self.shape, 2), bool)
+        bordered[tuple((points[:, i] / CELL + 1).clip(0, self.shape[i] + 1).astype(np.intp) for i in (0, 1))] = True
+        return bordered[1:-1, 1:-1]
 
     def filled(self, points: Floats) -> Flags:
         """The cells with points, but for lone strays in a wall that is otherwise dense."""
@@ -34,17 +31,17 @@ class Elevation:
         return occupied & (crowds > 0.15 * np.median(crowds[occupied])) if occupied.any() else occupied
 
 
-def empty_rectangles(blocked: Flags) -> Iterator[Floats]:
-    """As [[left, right], [bottom, top]], the largest of each gap first."""
+def empty_rectangles(blocked: Flags) -> Iterator[Ints]:
+    """As [[left, right], [bottom, top]] in cells, the largest of each gap first."""
     gaps = ndimage.label(ndimage.grey_opening(~blocked, SMALLEST, mode="constant"))[0]
     for label, window in enumerate(ndimage.find_objects(gaps), 1):
         empty = gaps[window] == label
         while (box := _largest(empty)) is not None:
             empty[slice(*box[0]), slice(*box[1])] = False
-            yield (box + [[part.start] for part in window]) * CELL
+            yield box + [[part.start] for part in window]
 
 
-def _largest(empty: Flags) -> np.ndarray | None:
+def _largest(empty: Flags) -> Ints | None:
     rows = np.arange(1, empty.shape[1] + 1)
     heights = rows - np.maximum.accumulate(np.where(empty, 0, rows), axis=1)  # of the empty cells from each one down
     best, most = None, 0
@@ -63,5 +60,18 @@ def along_edge(points: Floats, box: Floats, axis: int, end: int, reach: float) -
     low, high = box[1 - axis] + [CELL, -CELL]
     outwards = (points[:, axis] - box[axis, end]) * (2 * end - 1)
     near = (outwards > -CELL) & (outwards < reach) & (points[:, 1 - axis] > low) & (points[:, 1 - axis] < high)
-    parts = max(2, round((high - low) / 0.2))
-    return outwards[near], len(np.unique(np.floor((points[near, 1 - axis] - low) / (high - low) * parts))) / parts
+    return outwards[near], share_of(points[near, 1 - axis], low, high)
+
+
+def share_of(places: Floats, start: float, stop: float) -> float:
+    """The share of a stretch, in parts of about 20 cm, that has any of the places."""
+    count = max(2, round((stop - start) / 0.2))
+    parts = (places[(places > start) & (places < stop)] - start) / (stop - start) * count
+    return np.count_nonzero(np.bincount(parts.astype(np.intp))[:count]) / count
+
+
+def count_in(points: Floats, box: Floats) -> int:
+    """Of the points well inside the box."""
+    (left, right), (bottom, top) = box + np.array([CELL, -CELL])
+    places, heights = points.T
+    return np.count_nonzero((places > left) & (places < right) & (heights > bottom) & (heights < top))

@@ -12,6 +12,7 @@ from .plan import PIXEL, pixels, thinned
 HEADROOM = 1.9
 _LEVEL, _SLOPED = np.cos(np.radians([8, 70]))
 _SAME_HEIGHT, _THICKEST_SLAB, _NARROWEST = 0.1, 0.7, 0.55
+_CREASE = 0.03
 _LEAST_AREA, _LEAST_SHARE = 0.4, 0.15  # of a floor: in square metres, and of the largest level
 
 
@@ -65,6 +66,16 @@ class Level:
 
     def holds(self, heights: Floats) -> Flags:
         return (heights > self.elevation - _SAME_HEIGHT) & (heights < self.limit - _SAME_HEIGHT)
+
+    def is_clear(self, points: Floats) -> Flags:
+        """Whether each is off the main floors and ceilings, along which a wall's label may stray past its end."""
+        planes = self._main_planes
+        return (np.abs(planes[:, :3] @ points.T - planes[:, 3:]) > _CREASE).all(axis=0)
+
+    @cached_property
+    def _main_planes(self) -> Floats:
+        sheets = sorted(self.floors + self.ceilings, key=lambda sheet: -len(sheet.spots))[:6]
+        return np.array([[*sheet.normal, sheet.normal @ sheet.center] for sheet in sheets])
 
 
 def find_levels(site: Site) -> list[Level]:

@@ -37,8 +37,12 @@ def loops_of(polygon: shapely.Polygon) -> list[Floats]:
 
 def trimmed(shape: shapely.Geometry, width: float) -> list[shapely.Polygon]:
     """Its pieces, without the parts that are narrower than the width."""
-    opened = shape.buffer(-width / 2, join_style="mitre").buffer(width / 2, join_style="mitre")
-    return [piece.simplify(1e-4) for piece in shapely.get_parts(opened) if not piece.is_empty]
+    return [piece.simplify(1e-4) for piece in shapely.get_parts(filled(shape, -width)) if not piece.is_empty]
+
+
+def filled(shape: shapely.Geometry, width: float) -> shapely.Geometry:
+    """The shape without the slits that are narrower than the width."""
+    return shape.buffer(width / 2, join_style="mitre").buffer(-width / 2, join_style="mitre")
 
 
 def runs_of(places: Floats, gap: float) -> Floats:

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Ints
 from .plan import PIXEL, pixels, runs_of
 
 _STEP, _FEWEST_STEPS, _LOWEST_TOP = 0.2, 3, 1.4  # a column has points in so many steps of height, and reaches so high
 _WIDTH, _SHORTEST, _GAP = 0.12, 0.7, 0.45
+_LEAST_SMOOTH = 0.3  # of a sheet's points, for a thin line among them
 _ANGLES = np.radians(np.arange(0, 180, 3))
 
 
-def rough_sheets(points: Floats, elevation: float, heading: float | None) -> Iterator[Flags]:
-    """Which of the points each sheet takes, the longest first. Those square to the heading are preferred."""
+def rough_sheets(points: Floats, elevation: float, heading: float | None, band: float) -> Iterator[Ints]:
+    """The rows of each sheet, the longest first. Those square to the heading are preferred."""
     steps = ((points[:, 2] - elevation) / _STEP).clip(0, 31).astype(np.int64)
     column_of = np.unique(pixels(points), return_inverse=True)[1]
     occupied = np.zeros((column_of.max(initial=0) + 1, 32), bool)
@@ -27,8 +28,27 @@ def rough_sheets(points: Floats, elevation: float, heading: float | None) -> Ite
         heading = angle if heading is None else heading
         if taken.sum() * PIXEL < _SHORTEST:
             return
-        yield np.isin(column_of, left[taken])
+        near = np.flatnonzero(np.isin(column_of, left[beside]))
+        smooth = [near[part] for part in _smooth_parts(points[near, :2], band)]
+        yield from smooth or [np.flatnonzero(np.isin(column_of, left[taken]))]
         left = left[~beside]
+
+
+def _smooth_parts(places: Floats, band: float) -> list[Ints]:
+    """The rows of each thin line within a sheet, such as the two faces of a partition."""
+    rng, left, parts = np.random.default_rng(0), np.arange(len(places)), []
+    while len(left) > _LEAST_SMOOTH * len(places) / 2:
+        few = places[rng.choice(left, 300)]
+        normals = (few[:100] - few[100:200]) @ [[0, 1], [-1, 0]]
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-9)
+        offsets = (few[:100] * normals).sum(axis=1)
+        best = np.argmax((np.abs(few @ normals.T - offsets) < band).sum(axis=0) * normals.any(axis=1))
+        depths = np.abs(places[left] @ normals[best] - offsets[best])
+        if np.mean(depths < band) < max(_LEAST_SMOOTH, 0.8 * np.mean(depths < 3 * band)):
+            break
+        parts.append(left[depths < 1.5 * band])
+        left = left[depths >= 3 * band]
+    return parts
 
 
 def _longest_line(places: Floats, weights: Floats, heading: float | None) -> tuple[Flags, Flags, float]:
