@@ -59,14 +59,14 @@ def test_a_hall_has_its_features_and_its_furniture_is_none(truth, scanned):
     assert assert_recognised(truth, scanned) == {"floor": 1, "ceiling": 1, "wall": 4, "column": 2, "stairs": 1}
 
 
-@pytest.mark.parametrize(("seen", "spacing"), [("treads", 0.035), ("risers", 0.035), ("both", 0.055)])
+@pytest.mark.parametrize(("seen", "spacing"), [("treads", 0.05), ("risers", 0.04), ("both", 0.06)])
 def test_stairs_need_only_treads_or_risers_or_a_few_points(seen, spacing):
     truth = hall(1, seen, spacing=spacing)
     assert_recognised(truth, Scanned(truth.points))
 
 
 def test_one_scan_may_be_indoors_and_outdoors():
-    truth = hall(2, garden=True, spacing=0.045)
+    truth = hall(2, garden=True, spacing=0.055)
     counts = assert_recognised(truth, Scanned(truth.points))
     assert [counts[kind] for kind in ("ground", "facade", "roof", "tree", "wall")] == [1, 4, 2, 1, 4]
 
@@ -81,7 +81,8 @@ def test_a_table_rests_on_its_legs_and_they_on_the_floor(scanned):
     assert all([leg, floor] in graph.support.tolist() for leg in legs)
     assert floor not in graph.support[:, 0]
     assert floor not in graph.neighbours[top]
-    assert graph.context[floor] > 0.99 > 0.7 > graph.context[top]
+    assert graph.context[floor] > 0.99
+    assert graph.context[top] < 0.7
     assert graph.segments.coverage[floor] > 0.95
 
 
