@@ -81,10 +81,9 @@ def _merged(earlier: Sequence[Any], own: list[Any], without: tuple[str, ...]) ->
 def _pattern(entry: Any) -> Pattern:
     kind = _kind(entry, "feature")
     _table(entry, ("kind", "element", "parts", "links", "shared", "confidence"), kind)
-    tables = entry.get("parts")
-    if not isinstance(tables, dict) or not 0 < len(tables) <= _MOST_PARTS:
-        raise PrimitivaError(f"{kind} needs parts: a table of 1 to {_MOST_PARTS} by their names")
-    parts = [_part(str(name), table, f"the part {name!r:.40} of {kind}") for name, table in tables.items()]
+    parts = [_part(table, number, kind) for number, table in enumerate(_list(entry, "parts", kind), 1)]
+    if not 0 < len({part.name for part in parts}) == len(parts) <= _MOST_PARTS:
+        raise PrimitivaError(f"{kind} needs parts: a list of 1 to {_MOST_PARTS}, with different names")
     if parts[0].count != "one" or not parts[0].is_own:
         raise PrimitivaError(f"the first part of {kind} must be one segment of its own, without count or feature")
     if any(part.repeat for part in parts[1:]):
@@ -99,18 +98,19 @@ def _pattern(entry: Any) -> Pattern:
     return Pattern(kind, element, tuple(parts), links, _flag(entry, "shared", kind), float(confidence))
 
 
-def _part(name: str, table: Any, place: str) -> Part:
-    _table(table, (*_CONDITION, "either", "count", "repeat"), place)
+def _part(table: Any, number: int, kind: str) -> Part:
+    place = f"part {number} of {kind}"
+    _table(table, ("name", *_CONDITION, "either", "count", "repeat"), place)
     choices = [_table(choice, _CONDITION, f"either in {place}") for choice in _list(table, "either", place)] or [{}]
     either = tuple(_condition(table | choice, place) for choice in choices)
     repeat = None
     if "repeat" in table:
-        keys, place = ("count", "rise", "run"), f"repeat in {place}"
-        ranges = _ranges(_table(table["repeat"], keys, place), keys, place)
+        keys, within = ("count", "rise", "run"), f"repeat in {place}"
+        ranges = _ranges(_table(table["repeat"], keys, within), keys, within)
         if len(ranges) < len(keys):
-            raise PrimitivaError(f"{place} needs count, rise and run")
+            raise PrimitivaError(f"{within} needs count, rise and run")
         repeat = Repeat(**ranges)
-    return Part(name, either, _choice(table, "count", names.COUNTS, place), repeat)
+    return Part(str(table.get("name", number)), either, _choice(table, "count", names.COUNTS, place), repeat)
 
 
 def _condition(table: dict[str, Any], place: str) -> Condition:

@@ -106,10 +106,10 @@ def test_the_manual_names_every_measure():
 
 
 def test_a_kind_is_replaced_or_dropped_and_follows_those_that_it_needs(scanned, tmp_path):
-    column = {"kind": "column", "parts": {"shaft": {"shape": "cylinder", "height": [2, None]}}}
+    column = {"kind": "column", "parts": [{"shape": "cylinder", "height": [2, None]}]}
     standing = {
         "kind": "standing",
-        "parts": {"it": {"shape": "plane", "height": [2, 2.2]}, "under": {"feature": "floor"}},
+        "parts": [{"name": "it", "shape": "plane", "height": [2, 2.2]}, {"name": "under", "feature": "floor"}],
         "links": [{"parts": ["it", "under"], "rests_on": True}],
     }
     counts = Counter(one.kind for one in scanned.features(declare(tmp_path, standing, column, without=["stairs"])))
@@ -117,7 +117,7 @@ def test_a_kind_is_replaced_or_dropped_and_follows_those_that_it_needs(scanned, 
 
 
 def test_a_pattern_with_too_many_ways_to_fit_is_refused(scanned, tmp_path):
-    parts = {str(number): {} for number in range(8)} | {"impossible": {"area": [1e9, None]}}
+    parts = [{}] * 8 + [{"area": [1e9, None]}]
     with pytest.raises(primitiva.PrimitivaError, match="endless fits in too many ways"):
         scanned.features(declare(tmp_path, {"kind": "endless", "parts": parts}))
 
@@ -125,19 +125,19 @@ def test_a_pattern_with_too_many_ways_to_fit_is_refused(scanned, tmp_path):
 @pytest.mark.parametrize(
     ("feature", "cause"),
     [
-        ("{parts: {a: {}}}", "with a kind"),
-        ("{kind: room, parts: {a: {}}}", "cannot be declared"),
+        ("{parts: [{}]}", "with a kind"),
+        ("{kind: room, parts: [{}]}", "cannot be declared"),
         ("{kind: x}", "needs parts"),
-        ("{kind: x, parts: {a: {hieght: [1, 2]}}}", "did you mean height"),
-        ("{kind: x, parts: {a: {height: [2, 1]}}}", "least, most"),
-        ("{kind: x, parts: {a: {height: [.nan, 1]}}}", "least, most"),
-        ("{kind: x, parts: {a: {shape: plain}}}", "unknown name 'plain'"),
-        ("{kind: x, parts: {a: {}, b: {feature: flor}}}", "did you mean floor"),
-        ("{kind: x, parts: {a: {count: any}}}", "first part"),
-        ("{kind: x, element: stairs, parts: {a: {}}}", "must repeat"),
-        ("{kind: x, parts: {a: {}}, links: [{parts: [a, a]}]}", "two different"),
-        ("{kind: x, parts: {a: {}, a: {}}}", "'a' twice"),
-        ("{kind: x, parts: {a: &a {}, b: *a}}", "alias"),
+        ("{kind: x, parts: [{hieght: [1, 2]}]}", "did you mean height"),
+        ("{kind: x, parts: [{height: [2, 1]}]}", "least, most"),
+        ("{kind: x, parts: [{height: [.nan, 1]}]}", "least, most"),
+        ("{kind: x, parts: [{shape: plain}]}", "unknown name 'plain'"),
+        ("{kind: x, parts: [{}, {feature: flor}]}", "did you mean floor"),
+        ("{kind: x, parts: [{count: any}]}", "first part"),
+        ("{kind: x, element: stairs, parts: [{}]}", "must repeat"),
+        ("{kind: x, parts: [{name: a}], links: [{parts: [a, a]}]}", "two different"),
+        ("{kind: x, kind: y}", "'kind' twice"),
+        ("{kind: x, parts: [&a {}, *a]}", "alias"),
         ("{kind: x", "line 2"),
     ],
 )
