@@ -68,8 +68,8 @@ def flat(rng: np.random.Generator, rooms: int = 5, storeys: int = 1, attic: bool
             shell = _gabled(outer, floor - SLAB, floor + _EAVES + SLAB, size[1])
             spaces = [_gabled(shape, floor, floor + _EAVES, size[1]) for shape in shapes]
         else:
-            shell = _prism(outer, floor - SLAB, floor + height + SLAB)
-            spaces = [_prism(shape, floor, floor + height) for shape in shapes]
+            shell = prism(outer, floor - SLAB, floor + height + SLAB)
+            spaces = [prism(shape, floor, floor + height) for shape in shapes]
         cuts = _open(made, shapes, outline, floor, rng)
         made.solids.append(Manifold.batch_boolean([shell, *spaces, *cuts], OpType.Subtract))
         for shape in shapes:
@@ -78,14 +78,14 @@ def flat(rng: np.random.Generator, rooms: int = 5, storeys: int = 1, attic: bool
     return made
 
 
-def _prism(shape: shapely.Polygon, bottom: float, top: float) -> Manifold:
+def prism(shape: shapely.Polygon, bottom: float, top: float) -> Manifold:
     corners = shapely.get_coordinates(shapely.orient_polygons(shape).exterior)[:-1]
     return CrossSection([corners]).extrude(top - bottom).translate((0, 0, bottom))
 
 
 def _gabled(shape: shapely.Polygon, bottom: float, eaves: float, depth: float) -> Manifold:
     """A prism under a roof whose eaves are where y is 0 and `depth`."""
-    solid = _prism(shape, bottom, eaves + depth)
+    solid = prism(shape, bottom, eaves + depth)
     for sign, y in ((1, 0), (-1, depth)):
         normal = np.array([0, sign * np.sin(_PITCH), -np.cos(_PITCH)])
         solid = solid.trim_by_plane(normal, normal @ [0, y, eaves])
@@ -143,13 +143,13 @@ def _open(made: Flat, shapes: list, outline: shapely.Polygon, floor: float, rng:
             continue
         bottom, top = floor + (kind == "window") * rng.uniform(0.6, 1.2), floor + rng.uniform(1.95, 2.15)
         taken.append(cut)
-        cuts.append(_prism(cut, bottom, top))
+        cuts.append(prism(cut, bottom, top))
         center = np.append(np.mean(ends, axis=0), (bottom + top) / 2)
         made.holes.append(Hole(kind, center, width, top - bottom, 1 + len(others)))
         if kind == "door":
             linked.add(link)
             if rng.random() < 0.5:
-                made.solids.append(_prism(_open_leaf(ends, rng), bottom + 0.01, top))
+                made.solids.append(prism(_open_leaf(ends, rng), bottom + 0.01, top))
     return cuts
 
 
@@ -170,7 +170,7 @@ def _furnish(made: Flat, shape: shapely.Polygon, floor: float, rng: np.random.Ge
             piece = ends and _strip(ends, 0.02 * (bottom == 0), depth)
             if piece and shape.buffer(0.01).contains(piece) and not shapely.intersects(piece, taken + zones).any():
                 taken.append(piece)
-                made.solids.append(_prism(piece, floor + bottom, floor + bottom + height))
+                made.solids.append(prism(piece, floor + bottom, floor + bottom + height))
                 break
     free = (shape - shapely.union_all(taken)).buffer(-0.45)
     free = shape.representative_point().buffer(0.1) if free.is_empty else free

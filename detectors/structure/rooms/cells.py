@@ -52,7 +52,9 @@ def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shap
     inside = cheapest_choice(gains, pairs, prices, len(cells))
     inner = inside[pairs].all(axis=1)
     regions = _regions(inside, pairs[inner], (lengths - walled)[inner], walled[inner])
-    shapes = (shapely.union_all(cells[region], _GRID) for region in regions if areas[region].sum() > _SMALLEST_ROOM)
+    shapes = (
+        shapely.union_all(cells[region], grid_size=_GRID) for region in regions if areas[region].sum() > _SMALLEST_ROOM
+    )
     pieces = (piece for shape in shapes for piece in trimmed(filled(shape, _THINNEST_WALL), _NARROWEST_NICHE))
     return [piece for piece in pieces if piece.area > _SMALLEST_ROOM and trimmed(piece, _NARROWEST_ROOM)]
 
@@ -83,7 +85,7 @@ def _cells(faces: list[Face], walls: shapely.Geometry, spots: Floats) -> np.ndar
         ends = face.at(face.runs.ravel())
         free = ends[~shapely.dwithin(shapely.points(ends), crossing, 2 * _NEAR)]
         lines += [shapely.LineString([end - _REACH * face.normal, end + _REACH * face.normal]) for end in free]
-    return shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(lines, _GRID))))
+    return shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(lines, grid_size=_GRID))))
 
 
 def _lie_along(segments: np.ndarray, face: Face) -> Flags:

@@ -51,6 +51,10 @@ class Face:
             first + _GRAIN * np.flatnonzero(np.bincount(((self.places - first) / _GRAIN).astype(np.intp))), GAP
         )
 
+    @cached_property
+    def top(self) -> float:
+        return float(self.points[:, 2].max())
+
     @property
     def band(self) -> float:
         """How far from the line its points lie."""

@@ -89,7 +89,7 @@ def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
 
 def _passes_for_wall(plane: Face, uncovered: float, level: Level, spots: Floats) -> bool:
     """A plane that is not seen to reach the ceiling must be taller than furniture, or have nothing behind it."""
-    top = plane.points[:, 2].max() - level.elevation
+    top = plane.top - level.elevation
     if np.ptp(plane.points[:, 2]) < 0.5 or top < 1:
         return False
     if uncovered > 0.7 and top > _TALLEST_FURNITURE:
@@ -103,7 +103,7 @@ def _hangs_on(plane: Face, other: Face) -> bool:
     """Whether the other runs close behind it, and higher."""
     if not plane.is_parallel(other) or not other.band < abs(other.depth_of(plane.origin)) < _DEEPEST_FURNITURE:
         return False
-    return bool(np.sum(plane.covers(other.points) & (other.points[:, 2] > plane.points[:, 2].max() + 0.1)) > 10)
+    return bool(np.sum(plane.covers(other.points) & (other.points[:, 2] > plane.top + 0.1)) > 10)
 
 
 def _fronts(face: Face, flat: Floats) -> dict[int, Floats]:

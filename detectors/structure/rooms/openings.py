@@ -29,7 +29,10 @@ def find_openings(wall: Wall, slab: Slab, tiles: Tiles, kinds: Sequence[OpeningK
     whole, grid = Surroundings.of(wall, slab, tiles), Elevation(wall.size[0], wall.top)
     hidden = ndimage.grey_closing(grid.occupied(whole.obstacles), 3)
     openings = []
-    for cells in empty_rectangles(grid.filled(whole.frames) | grid.beyond):
+    blocked = grid.filled(whole.frames) | grid.beyond
+    start, stop = (slab.span - slab.face.place_of(wall.start)).clip(0) / CELL
+    blocked[: int(start)] = blocked[int(stop) + 1 :] = True  # where it joins other walls
+    for cells in empty_rectangles(blocked):
         around = whole.between(cells[0, 0] * CELL - 4 * _FRAME, cells[0, 1] * CELL + 4 * _FRAME)
         box = _refined(cells * CELL, around)
         width, height = box[:, 1] - box[:, 0]
@@ -65,8 +68,8 @@ def _confidence(box: Floats, around: Surroundings, cover: float, wall: Wall) -> 
     edges = [edge for edge in _EDGES if not is_walkway or edge != _BOTTOM]
     framed = np.array([along_edge(around.frames, box, *edge, _FRAME)[1] for edge in edges])
     # The noise of a rough wall lies beside the edges as much as on them.
-    lined = [np.subtract(*(along_edge(around.reveals, one, *edge, CELL)[1] for one in (box, wider))) for edge in edges]
-    proof = np.sort(lined)[-2:].mean()
+    lined, beside = ([along_edge(around.reveals, one, *edge, CELL)[1] for edge in edges] for one in (box, wider))
+    proof = np.sort(np.subtract(lined, beside))[-2:].mean()
     if is_walkway:
         may_lack_lintel = len(wall.rooms) > 1 or ("top" in wall.assumed and box[1, 1] > wall.size[2] - _FRAME)
         proof = max(proof, share_of(around.threshold[:, 0], *box[0])) * (framed[-1] > 0.3 or may_lack_lintel)

@@ -52,7 +52,7 @@ def _smooth_parts(places: Floats, band: float) -> list[Ints]:
 
 
 def _longest_line(places: Floats, weights: Floats, heading: float | None) -> tuple[Flags, Flags, float]:
-    """The places in the fullest unbroken stretch of the strip with the most weight, those beside it too, and its angle."""
+    """The places in the longest stretch of the heaviest strip, those beside it too, and its angle."""
     normals = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     offsets = places @ normals.T
     bins = ((offsets - offsets.min(axis=0)) / _WIDTH).astype(np.intp) + 1  # the first is empty, to part the angles

@@ -46,7 +46,7 @@ class Space:
         self.elevation = level.elevation
         if self.floors:
             self.elevation = float(max(self.floors, key=self.floors.__getitem__).height_at(loops[0]).mean())
-        self._top = max((float(side.face.points[:, 2].max()) for side in self.sides), default=self.elevation)
+        self._top = max((side.face.top for side in self.sides), default=self.elevation)
 
         steps = edges[:, 1] - edges[:, 0]
         lengths = np.linalg.norm(steps, axis=1)
@@ -139,7 +139,7 @@ def _main_ceilings(shares: dict[Sheet, float]) -> dict[Sheet, float]:
 
 def _face_at(edge: Floats, faces: list[Face]) -> Face | None:
     """Of the faces that the edge lies in, the one with the most points along it."""
-    near = [face for face in faces if np.abs(face.depth_of(edge)).max() < min(_SHORTEST_SIDE, face.band * 2)]
+    near = [face for face in faces if np.abs(face.depth_of(edge)).max() < min(PIXEL, 2 * face.band)]
     step = edge[1] - edge[0]
     near = [face for face in near if abs(step @ face.normal) < 0.2 * abs(step @ face.along)]
     return max(near, key=lambda face: float(overlap(face.runs, *np.sort(face.place_of(edge)))), default=None)

@@ -14,7 +14,7 @@ from .walls import Slab
 
 STEP = 0.15  # the highest threshold of a door
 _FRONT, _FOOT = 0.8, 0.2  # how far from a wall things count as standing before it, and floor as lying at its foot
-_WIDEST_BAND = 0.06  # in a rougher wall, reveals cannot be told from noise
+_WIDEST_BAND = 0.08  # in a rougher wall, reveals cannot be told from noise
 _TILE = 0.4
 
 

@@ -17,6 +17,7 @@ from .spaces import Side
 ASSUMED_THICKNESS = 0.2
 _SHEET, _THINNEST, _THICKEST = 0.02, 0.06, 0.65
 _ROUGHEST = 0.03  # of a face that a thickness is measured to
+_RECESS = 0.25  # what ends so far under a face's top is a niche or a closed door, and not its back
 _LEAST_TURN = np.sin(np.radians(15))
 
 
@@ -74,6 +75,8 @@ def _stretches(side: Side, faces: list[Face], sides: list[Side]) -> list[tuple[F
     for back in faces:
         if back is not face and face.is_parallel(back) and back.roughness < _ROUGHEST:
             own = [other.span for other in sides if other.face is back]
+            if not own and back.top < face.top - _RECESS:
+                continue
             for span in np.sort(face.place_of(back.at(np.array([*back.runs, *own])))).clip(low, high):
                 depths = _depth_behind(face, side.facing, back, span)
                 if np.ptp(span) > 0.2 and depths.min() > max(_THINNEST, face.band) and depths.max() < _THICKEST:
