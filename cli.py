@@ -13,8 +13,8 @@ from .commands import align
 from .dispatch import COMMANDS, carry_out
 from .errors import PrimitivaError
 from .formats.presets import load_preset
-from .options import ALIGN, BATCH, BY_COMMAND, COMMON, FORWARD, WARMUP, Option, picked
-from .summary import alignment_summary
+from .options import ALIGN, BATCH, BY_COMMAND, COMMON, FORWARD, TRAIN, WARMUP, Option, picked
+from .summary import alignment_summary, training_summary
 
 DONE, FAILED, INTERRUPTED = 0, 1, 130  # argparse gives 2 for bad usage
 
@@ -87,6 +87,18 @@ def _align(arguments: argparse.Namespace) -> int:
     return FAILED if found.doubt else DONE
 
 
+def _train(arguments: argparse.Namespace) -> int:
+    from .commands.train import sheet_path, train
+
+    with terminal.progress_bar(arguments.quiet, logged=True) as progress:
+        done = train(arguments.input, arguments.output, progress=progress, **picked(TRAIN, vars(arguments)))
+    if not arguments.quiet:
+        terminal.show(training_summary(done, sheet_path(arguments.output)))
+    for warning in done.warnings:
+        terminal.complain(f"Warning: {warning}")
+    return DONE
+
+
 def _warmup(arguments: argparse.Namespace) -> int:
     from .batches.warming import warmup
 
@@ -122,6 +134,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_folders(add("batch", "Run a preset's commands on every input in a folder tree", _batch, BATCH + COMMON))
     _add_pair(add("align", "Find the motion that takes one scan onto another", _align, ALIGN + COMMON))
+    _add_frames(add("train", "Learn from RGB-D frames to tell normals from one photograph", _train, TRAIN))
     add("warmup", "Compile ahead, so that no later run has to", _warmup, WARMUP)
     return parser
 
@@ -131,6 +144,12 @@ def _add_pair(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", type=Path, metavar="TARGET", help="Onto this one")
     purpose = "Write the result as .json, or its matrix as .txt"
     parser.add_argument("-o", "--output", type=Path, action="append", default=[], help=purpose)
+
+
+def _add_frames(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="FOLDER", help="Read the frames in this folder, and below it")
+    purpose = "Write the model to this .npz, and a sheet of its primitives beside it"
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=purpose)
 
 
 def _add_folders(parser: argparse.ArgumentParser) -> None:

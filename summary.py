@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.box import SIMPLE_HEAD
@@ -26,6 +27,9 @@ from .proxies.rigs.rig import Rig
 from .proxies.solids.solid import Solid
 from .proxies.tubes.result import Tubes
 from .terminal import printable
+
+if TYPE_CHECKING:
+    from .commands.train import Training
 
 _LISTED = 20
 
@@ -172,6 +176,15 @@ def scene_summary(found: Scene, _capture: Capture) -> Table:
         "One metre": f"{frame.metre:.6g}{marked('metre')}",
     }
     return grid(dict(list(rooms.items())[:_LISTED]) | rows)
+
+
+def training_summary(training: "Training", sheet: Path) -> Table:
+    rows = {
+        "Frames": f"{training.frames:,}",
+        "Primitives": f"{len(training.model.primitives.biases):,}, drawn in {printable(str(sheet))}",
+        "Steps": f"{training.steps:,}" + (" (resumed)" if training.resumed else ""),
+    }
+    return grid(rows)
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:

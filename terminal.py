@@ -47,15 +47,18 @@ def complain(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(quiet: bool) -> Iterator[Progress]:
-    """A bar on a terminal. Anywhere else only the long and unexpected waits are reported, such as compiling."""
+def progress_bar(quiet: bool, logged: bool = False) -> Iterator[Progress]:
+    """A bar on a terminal. Anywhere else only the long and unexpected waits are reported, such as compiling.
+
+    Work of many minutes is `logged` there, with a line for each tenth.
+    """
     console = _Console(stderr=True)
     if quiet:
         yield silent
     elif console.is_interactive:
         yield from _live_bar(console)
     else:
-        yield _compile_notice()
+        yield _tenths() if logged else _compile_notice()
 
 
 def _live_bar(console: Console) -> Iterator[Progress]:
@@ -70,6 +73,17 @@ def _live_bar(console: Console) -> Iterator[Progress]:
     with progress.Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, stage: bar.update(task, completed=share, description=printable(stage), refresh=True)
+
+
+def _tenths() -> Progress:
+    reported = set()
+
+    def report(share: float, stage: str) -> None:
+        if (tenth := int(10 * share)) not in reported:
+            reported.add(tenth)
+            complain(f"{10 * tenth}% {stage}")
+
+    return report
 
 
 def _compile_notice() -> Progress:

@@ -307,6 +307,19 @@ BATCH = (
 
 ALIGN = tuple(option for option in DETECT if option.name in ("tolerance", "method", "kinds", "seed"))
 
+TRAIN = (
+    Option("primitives", int, 300, "Learn this many primitives", minimum=2, maximum=2000),
+    Option(
+        "steps",
+        int,
+        None,
+        "Fit the network in this many steps; 0 or unset takes 8 for each frame, from 300 to 6,000",
+        minimum=0,
+        maximum=100_000,
+    ),
+    *(option for option in (*DETECT, *COMMON) if option.name in ("seed", "intrinsics", "threads")),
+)
+
 BY_COMMAND = {
     "detect": DETECT,
     "solid": (*SOLID, *REGULARIZE, SECTION),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from primitiva.cli import flag
-from primitiva.options import BATCH, BY_COMMAND, COMMON, WARMUP, Option
+from primitiva.options import BATCH, BY_COMMAND, COMMON, TRAIN, WARMUP, Option
 from primitiva.options.notation import CLASSES
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "options.md"
@@ -18,7 +18,8 @@ units. Passing `None` is the same as leaving an option out.
 
 def page() -> str:
     sections = {f"`{name}`": options for name, options in BY_COMMAND.items() if options}
-    sections |= {"`batch`": BATCH, "Every command that has an input": COMMON, "`warmup`": WARMUP}
+    sections |= {"`batch`": BATCH, "Every command that has an input": COMMON}
+    sections |= {"`train`": TRAIN, "`warmup`": WARMUP}
     return "\n".join([INTRODUCTION, *(_section(title, options) for title, options in sections.items())])
 
 

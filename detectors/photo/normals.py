@@ -1,0 +1,74 @@
+"""The direction that each pixel's surface faces, from one picture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Singles
+from .camera import Calibration
+from .patches.cues import cues_of
+from .patches.grids import dot, resized, unit
+from .patches.hog import pyramid
+from .patches.model import NormalModel
+from .patches.network import Network, blend
+from .patches.primitives import Votes, transfer
+from .patches.shots import Shot, shot_of
+
+_MIRROR = np.array([-1, 1, 1, 1], np.float32)
+_COVERED = 0.05  # the weight of votes at which a pixel counts as detected
+
+
+@dataclass(frozen=True)
+class NormalMap:
+    """Maps have the picture's height and width. Normals are of unit length, in the camera's axes, and face it."""
+
+    shape: tuple[int, int]
+    shot: Shot
+    votes: Votes
+    cells: Singles  # the network's normal and confidence
+
+    @cached_property
+    def normals(self) -> Singles:
+        """The best estimate."""
+        return unit(resized(self.cells[..., :3], self.shape))
+
+    @cached_property
+    def confidence(self) -> Singles:
+        """The chance that a normal is right within 22.5 degrees."""
+        return resized(self.cells[..., 3:], self.shape)[..., 0]
+
+    @cached_property
+    def manhattan(self) -> Singles:
+        """Each normal replaced by the nearest of the world's axes."""
+        along = self.normals @ self.shot.rotation.T.astype(np.float32)
+        return np.concatenate([self.shot.rotation, -self.shot.rotation]).astype(np.float32)[np.dstack([along, -along]).argmax(axis=2)]
+
+    @cached_property
+    def sparse(self) -> Singles:
+        """The canonical forms of the detected primitives, and zero where there is none."""
+        tally = resized(self.votes.sparse, self.shape)
+        return unit(tally[..., :3]) * (tally[..., 3:] > _COVERED)
+
+    @cached_property
+    def dense(self) -> Singles:
+        """The contexts of the detected primitives, without the network."""
+        return unit(resized(self.votes.dense[..., :3], self.shape) - np.float32([0, 0, 1e-4]))
+
+
+def predict(picture: NDArray[np.uint8], model: NormalModel, calibration: Calibration) -> NormalMap:
+    """The mean of what the picture and its mirror image give."""
+    shot = shot_of(picture, calibration)
+    both = zip(_estimates(shot, model), _estimates(shot.mirrored(), model), strict=True)
+    sparse, dense, cells = ((plain + mirrored[:, ::-1] * _MIRROR) / 2 for plain, mirrored in both)
+    return NormalMap(picture.shape[:2], shot, Votes(sparse, dense), cells)
+
+
+def _estimates(shot: Shot, model: NormalModel) -> tuple[Singles, Singles, Singles]:
+    levels = pyramid(shot)
+    votes = transfer(model.primitives, levels, shot.cells)
+    cues = (cues_of(shot, levels[0], votes) - model.means) / model.spreads
+    outputs = Network(model.weights)(cues[None])[0][0]
+    normals = unit(blend(outputs, shot.axes(shot.cells))[0])
+    return *votes, np.dstack([normals, 0.5 + np.tanh(outputs[..., 6] / 2) / 2])
