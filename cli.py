@@ -10,7 +10,7 @@ from typing import Any
 from . import api, terminal
 from .batches.tiles import on_cluster
 from .commands import align
-from .dispatch import COMMANDS, carry_out
+from .dispatch import COMMANDS, Command, carry_out
 from .errors import PrimitivaError
 from .formats.presets import load_preset
 from .options import ALIGN, BATCH, BY_COMMAND, COMMON, FORWARD, TRAIN, WARMUP, Option, picked
@@ -44,12 +44,13 @@ def _run(arguments: argparse.Namespace) -> int:
     options = {key: value for key, value in flags.items() if value is not None}
     preset = None if arguments.preset is None else load_preset(arguments.preset)
     labels = getattr(arguments, "labels", None) or ()
+    maps = {kind: getattr(arguments, kind) for kind in COMMANDS[name].maps}
     with (
         terminal.progress_bar(arguments.quiet) as progress,
         on_cluster(getattr(arguments, "scheduler", None)) as mapper,
     ):
         result, capture = carry_out(
-            name, arguments.input, outputs, options, preset, progress, labels=labels, mapper=mapper
+            name, arguments.input, outputs, options, preset, progress, labels=labels, maps=maps, mapper=mapper
         )
     if not arguments.quiet:
         terminal.show(COMMANDS[name].summary(result, capture))
@@ -125,7 +126,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for name, command in COMMANDS.items():
         subparser = add(name, command.help, _run, BY_COMMAND[name] + COMMON)
-        _add_files(subparser, command.suffixes)
+        _add_files(subparser, command)
         subparser.add_argument(
             "--preset", metavar="FILE|NAME", help="Take options from a .toml or .json preset; flags override them"
         )
@@ -159,19 +160,21 @@ def _add_folders(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Use this Dask cluster, in place of a local one")
 
 
-def _add_files(parser: argparse.ArgumentParser, suffixes: tuple[str, ...]) -> None:
-    parser.add_argument(
-        "input", type=Path, metavar="INPUT", help=f"Read this folder of frames, or this file: {' '.join(api.READS)}"
-    )
+def _add_files(parser: argparse.ArgumentParser, command: Command) -> None:
+    folder = "this folder of frames, or " * (command.reads == api.READS)
+    parser.add_argument("input", type=Path, metavar="INPUT", help=f"Read {folder}this file: {' '.join(command.reads)}")
     parser.add_argument(
         "-o",
         "--output",
         type=Path,
         action="append",
         default=[],
-        help=f"Write this file; give it once for each: {' '.join(suffixes)}",
+        help=f"Write this file; give it once for each: {' '.join(command.suffixes)}",
     )
-    if ".npy" not in suffixes:
+    for kind in command.maps:
+        purpose = f"Write the {kind} of each pixel: .npy .png"
+        parser.add_argument(f"--{kind}", type=Path, action="append", default=[], metavar="FILE", help=purpose)
+    if not set(api.LABELS) <= set(command.suffixes):
         return
     parser.add_argument(
         "--labels",

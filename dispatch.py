@@ -1,8 +1,8 @@
 """Commands from file to file, as the command line and a batch run them."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,14 @@ from typing import Any
 from . import api
 from .blender import suffixes as blender_suffixes
 from .blender.files import one_scratch_blender
-from .commands import assets, billboards, colliders, levels, rig, scene, solid, tubes
+from .commands import assets, billboards, colliders, levels, photo, rig, scene, solid, tubes
 from .commands.lod import lod
 from .commands.writing import write
 from .comparison import compare
 from .detectors.tiles import Mapper
 from .errors import PrimitivaError
 from .files import name_of
+from .formats import photos, pictures
 from .formats.folders import inputs_in
 from .formats.presets import Preset
 from .options import BY_COMMAND, COMMON, SOURCE, picked
@@ -27,6 +28,7 @@ from .summary import (
     comparison_summary,
     detection_summary,
     lod_summary,
+    photo_summary,
     rig_summary,
     scene_summary,
     solid_summary,
@@ -43,6 +45,8 @@ class Command:
     through_blender: tuple[str, ...] = blender_suffixes.WRITES
     write: Callable[..., None] = write  # takes the result, a path, the capture and its `name`
     read: Callable[..., Any] = api.read  # takes a path and `options.SOURCE`, and gives a capture or an asset
+    reads: tuple[str, ...] = api.READS
+    maps: Mapping[str, Callable[[Any, Path], None]] = field(default_factory=dict)  # writers, by the name of their flag
 
 
 COMMANDS = {
@@ -102,6 +106,16 @@ COMMANDS = {
         scene.WRITES,
         scene.THROUGH_BLENDER,
     ),
+    "photo": Command(
+        "Find the camera, the room, the boxes on its floor and the normals of one photograph",
+        photo.photo,
+        photo_summary,
+        photo.WRITES,
+        photo.THROUGH_BLENDER,
+        read=photo.read,
+        reads=pictures.SUFFIXES,
+        maps={"normals": photos.write_normals, "confidence": photos.write_confidence},
+    ),
     "compare": Command(
         "Run every method, and measure how well each fits and how long it takes",
         compare,
@@ -121,6 +135,7 @@ def carry_out(  # noqa: PLR0913
     progress: Progress,
     *,
     labels: Sequence[Path] = (),
+    maps: Mapping[str, Sequence[Path]] | None = None,
     mapper: Mapper | None = None,
 ) -> tuple[Any, Any]:
     """Read, run a command and write. Gives its result and what it read. `options` override the preset's.
@@ -136,16 +151,16 @@ def carry_out(  # noqa: PLR0913
     for output in outputs:
         api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
         assets.target_for(output, options.get("target"))
-    for output in labels:
-        api.check_writable(output, inputs=inputs, suffixes=api.LABELS, through_blender=())
-        if output.suffix.lower() == ".ply" and output.resolve() in map(Path.resolve, outputs):
-            raise PrimitivaError(f"Cannot write both the primitives and the labels to {output}")
+    mapped = [(command.maps[kind], path) for kind, paths in (maps or {}).items() for path in paths]
+    _check_extras(labels, [path for _, path in mapped], outputs, inputs)
     with one_scratch_blender() as start_blender:
         if any(output.suffix.lower() in command.through_blender for output in outputs):
             start_blender()  # it loads while the work is done
         progress(0, f"Reading {source.name}")
         options = options | {"mapper": mapper} if mapper and name == "detect" and source.is_file() else options
         result, capture = _run(name, source, options, picked(SOURCE, common), preset, progress)
+        for write_map, output in mapped:
+            write_map(result, output)
         for output in outputs:
             progress(1, f"Writing {output.name}")
             command.write(result, output, capture, name=name_of(source))
@@ -153,6 +168,17 @@ def carry_out(  # noqa: PLR0913
             progress(1, f"Writing {output.name}")
             api.write_labels(result, output, capture)
     return result, capture
+
+
+def _check_extras(labels: Sequence[Path], maps: Sequence[Path], outputs: Sequence[Path], inputs: list[Path]) -> None:
+    for output in labels:
+        api.check_writable(output, inputs=inputs, suffixes=api.LABELS, through_blender=())
+        if output.suffix.lower() == ".ply" and output.resolve() in map(Path.resolve, outputs):
+            raise PrimitivaError(f"Cannot write both the primitives and the labels to {output}")
+    for output in maps:
+        api.check_writable(output, inputs=inputs, suffixes=photos.MAPS, through_blender=())
+        if [path.resolve() for path in (*outputs, *maps)].count(output.resolve()) > 1:
+            raise PrimitivaError(f"Cannot write two outputs to {output}")
 
 
 def _run(
@@ -166,6 +192,6 @@ def _run(
         return sequence.model, sequence.capture
     capture = COMMANDS[name].read(source, **reading)
     if preset:
-        options = preset.options(name, capture.units, **options)
+        options = preset.options(name, getattr(capture, "units", 1.0), **options)  # a photograph's result is in metres
     unset = dict.fromkeys(option.name for option in BY_COMMAND[name] + COMMON)
     return COMMANDS[name].run(capture, progress=progress, **unset | options), capture

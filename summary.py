@@ -12,6 +12,7 @@ from rich.table import Column, Table
 
 from .comparison import Comparison
 from .detectors.model import Model, Primitive
+from .detectors.photo.result import Photo
 from .detectors.sequences.placing import Placing
 from .detectors.structure.elements import Item, Room
 from .detectors.structure.result import Scene
@@ -185,6 +186,32 @@ def training_summary(training: "Training", sheet: Path) -> Table:
         "Steps": f"{training.steps:,}" + (" (resumed)" if training.resumed else ""),
     }
     return grid(rows)
+
+def photo_summary(found: Photo, _photograph: Any) -> Table:
+    camera, kinds = found.camera, Counter(group["kind"] for group in found.groups)
+
+    def marked(name: str) -> str:
+        return " (assumed)" * (name in camera.assumed)
+
+    across = math.degrees(2 * math.atan(camera.size[0] / 2 / camera.focal))
+    pitch, roll = np.degrees(
+        [math.asin(camera.rotation[2, 2]), math.atan2(camera.rotation[0, 2], -camera.rotation[1, 2])]
+    )
+    boxes = {
+        f"Box {number}": " x ".join(f"{side:.3g}" for side in box["size"])
+        + f", confidence {box['confidence']:.2f}"
+        + " (partly assumed)" * bool(box["assumed"])
+        for number, box in enumerate((group for group in found.groups if group["kind"] == "box"), 1)
+    }
+    rows = {
+        "Found": ", ".join(f"{kind} {count}" for kind, count in kinds.items()) or "no room",
+        "Lines": f"{len(found.lines):,}, with {len(found.junctions):,} junctions",
+        "Focal length": f"{camera.focal:.0f} pixels, {across:.1f} deg across{marked('focal')}",
+        "Rotation": f"pitch {pitch:.1f} deg, roll {roll:.1f} deg{marked('rotation')}",
+        "Camera height": f"{camera.position[2]:.4g}{marked('position')}",
+        "Units": _unit_name(found.units),
+    }
+    return grid(boxes | rows)
 
 
 def comparison_summary(comparison: Comparison, _capture: Capture) -> Table:

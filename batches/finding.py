@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from .. import api
-from ..formats import readers, robots
+from ..errors import PrimitivaError
+from ..formats import pictures, readers, robots
 from ..formats.depth_calibration import calibration_places
 from .plan import STATE
 
@@ -55,6 +56,9 @@ def walk(root: Path, output: Path) -> Tree:
 def commands_for(path: Path, commands: list[str], has_camera: bool) -> list[str]:
     """Those of the commands for which this file is an item."""
     suffix = path.suffix.lower()
+    if "photo" in commands and suffix in pictures.SUFFIXES and not _is_deep(path):
+        return ["photo"]
+    commands = [command for command in commands if command != "photo"]
     if suffix in robots.READS:
         return [command for command in commands if command == "colliders"]
     if suffix in _ANY_TEXT and not _has_rows_of_numbers(path):
@@ -62,6 +66,15 @@ def commands_for(path: Path, commands: list[str], has_camera: bool) -> list[str]
     if readers.READERS.get(suffix) == "depth" and not _is_capture(path, has_camera):
         return []
     return commands if suffix in api.READS else []
+
+
+def _is_deep(path: Path) -> bool:
+    """Whether a picture has one channel of more than 8 bits, as depth images do."""
+    with suppress(PrimitivaError):
+        if path.is_file():
+            with pictures.opened(path, ("PNG", "PPM", "TIFF")) as image:
+                return bool(image.mode.startswith(("I", "F")))
+    return False
 
 
 def _is_capture(path: Path, has_camera: bool) -> bool:

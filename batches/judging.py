@@ -11,6 +11,7 @@ import numpy as np
 from ..blender.preview.picture import thumbnail
 from ..comparison import Comparison, shares
 from ..detectors.model import Model
+from ..detectors.photo.result import Photo
 from ..formats.capture import Capture
 from ..formats.mesh_files import Patch
 from ..formats.robots.result import RobotColliders
@@ -51,6 +52,11 @@ def _least_unexplained(comparison: Comparison, _capture: Capture) -> float:
 def _unnamed(found: Model, _capture: Capture) -> float:
     named = [member for group in found.groups if group["kind"] != "unknown" for member in group["members"]]
     return 1 - float(np.isin(found.labels, named).mean())
+
+
+def _unplaced(found: Model, _photograph: Any) -> float:
+    placed = [member for group in found.groups if "center" not in group["assumed"] for member in group["members"]]
+    return 1 - float(np.isin(found.labels, placed).mean())
 
 
 def _free_form(solid: Solid, _capture: Capture) -> float:
@@ -109,6 +115,7 @@ MEASURES = {
     ),
     "tubes": Measure("the share of the input that no tube covers", lambda found, _: 1 - found.coverage, _tubes),
     "scene": Measure("the share of the input that is in no named element", _unnamed),
+    "photo": Measure("the share of the picture that is on no plane, or on an assumed one", _unplaced),
     "compare": Measure("the share of the input that the best method leaves on no primitive", _least_unexplained),
 }
 
@@ -123,8 +130,8 @@ def _thinned(model: Model, capture: Capture) -> tuple[Model, Capture]:
 
 def judged(command: str, result: Any, source: Any) -> tuple[float, str]:
     """Its error, from 0 to 1, and its picture, as a JPEG in base 64."""
-    from PIL import Image
-
+    if isinstance(result, Photo):
+        return _unplaced(result, source), _encoded(_beside_its_faces(result, source.pixels))
     if isinstance(result, RobotColliders):
         result = result.at_rest()
         source = result.source
@@ -136,6 +143,22 @@ def judged(command: str, result: Any, source: Any) -> tuple[float, str]:
         source = Capture(source.points, source.triangles if len(source.triangles) else None, up=source.up)
     model = result if isinstance(result, Model) else Model([], np.full(source.row_count, -1, np.int32), up=source.up)
     patches = [Patch("", mesh[0], mesh[1], None) for mesh in measure.meshes(result)]
+    return error, _encoded(thumbnail(model, source, patches, PICTURE_SIZE))
+
+
+def _beside_its_faces(found: Photo, picture: Any) -> Any:
+    """Each plane has the colour of its normal."""
+    from PIL import Image, ImageOps
+
+    normals = np.array([*(plane.parameters["normal"] for plane in found.primitives), [-1, -1, -1]])
+    half = PICTURE_SIZE[0] // 2, PICTURE_SIZE[1]
+    faces = (160 + 90 * normals).astype(np.uint8)[found.labels]
+    return np.hstack([np.asarray(ImageOps.pad(Image.fromarray(one), half)) for one in (picture, faces)])
+
+
+def _encoded(picture: Any) -> str:
+    from PIL import Image
+
     stream = io.BytesIO()
-    Image.fromarray(thumbnail(model, source, patches, PICTURE_SIZE)).save(stream, "JPEG", quality=80, optimize=True)
-    return error, base64.b64encode(stream.getvalue()).decode()
+    Image.fromarray(picture).save(stream, "JPEG", quality=80, optimize=True)
+    return base64.b64encode(stream.getvalue()).decode()

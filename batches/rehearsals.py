@@ -72,6 +72,7 @@ REHEARSALS = (
     Rehearsal("tubes", samples.ring),
     Rehearsal("tubes", samples.scanned_ring),
     Rehearsal("scene", samples.room),
+    Rehearsal("photo", samples.photograph),
 )
 _BUILDS_ON = {"solid": "detect", "compare": "detect", "scene": "detect"}
 

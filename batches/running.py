@@ -95,7 +95,8 @@ def _items(plan: Plan, tree: Tree, suffixes: dict[str, list[str]]) -> list[Item]
     has_camera = "intrinsics" in plan.common
     commands = {name: commands_for(Path(plan.source, name), list(suffixes), has_camera) for name in tree.files}
     if not any(commands.values()) and not tree.unreadable:
-        raise PrimitivaError(f"{plan.source} has no input for {', '.join(suffixes)}: {' '.join(api.READS)}")
+        reads = dict.fromkeys(suffix for command in suffixes for suffix in COMMANDS[command].reads)
+        raise PrimitivaError(f"{plan.source} has no input for {', '.join(suffixes)}: {' '.join(reads)}")
     return items_of({name: its for name, its in commands.items() if its}, suffixes)
 
 

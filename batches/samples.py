@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..detectors.drawing import drawn
+from ..detectors.photo.layout.blocks import EYE, rendered
+from ..detectors.photo.view import View
 from ..detectors.structure.furniture import generate
 from ..formats.capture import Capture
 from ..formats.depth import from_depth
@@ -86,3 +88,12 @@ def prop() -> Asset:
     material = Material("Sample", texture=Texture(pixels, "UVMap"), alpha_cutoff=0.5)
     uvs = {"UVMap": mesh.points[mesh.faces][..., :2].astype(np.float32)}
     return Asset(mesh.points, mesh.faces, np.zeros(len(mesh.faces), np.int32), [material], uvs)
+
+
+def photograph() -> Any:
+    """A box in the corner of a room, with a grey for each face."""
+    rotation = np.array([[0.8, -0.6, 0], [-0.168, -0.224, -0.96], [0.576, 0.768, -0.28]])
+    view = View(260, np.array([159.5, 119.5]), (320, 240), rotation, np.array([0, 0, EYE]))
+    blocks = [np.array([-2, 3.4, -2, 4.5, 2.6, 0]), np.array([1.4, 2.4, 2.4, 3.1, 0.7, 0])]
+    faces = rendered(blocks, view.rays(np.indices(view.size).T))[1]
+    return np.dstack([(60 + faces * 73 % 170).astype(np.uint8)] * 3)

@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import api
 from ..detectors.model import Model
+from ..detectors.photo.result import Photo
 from ..detectors.structure.result import Scene
 from ..errors import PrimitivaError
 from ..formats.capture import Capture
@@ -17,11 +18,12 @@ from ..proxies.rigs.rig import Rig
 from ..proxies.solids.sections.section import Section
 from ..proxies.solids.solid import Solid
 from ..proxies.tubes.result import Tubes
-from . import billboards, colliders, levels, rig, scene, section, solid, tubes
+from . import billboards, colliders, levels, photo, rig, scene, section, solid, tubes
 
 _WRITERS: dict[type, Callable[..., None]] = {
     Model: api.write_model,
     Scene: scene.write,
+    Photo: photo.write,
     Solid: solid.write,
     Section: section.write,
     Chain: levels.write,

@@ -224,6 +224,7 @@ def _stored_tree(arrays: Mapping[str, Any], labels: NDArray[np.int32]) -> MergeT
 
 def load(path: str | PathLike[str]) -> Model:
     """Read what `Model.save` wrote. Without the `.npz` beside it, the labels are empty and there is no tree."""
+    from .photo.result import Photo
     from .structure.result import Scene
 
     try:
@@ -232,7 +233,8 @@ def load(path: str | PathLike[str]) -> Model:
             raise PrimitivaError(f"{path} is not a Primitiva result")
         if data["version"] > VERSION:
             raise PrimitivaError(f"{path} has format version {data['version']}, which needs a newer Primitiva")
-        model = (Scene if "frame" in data else Model).from_dict(data, np.empty(0, np.int32))
+        made = Scene if "frame" in data else Photo if "camera" in data else Model
+        model = made.from_dict(data, np.empty(0, np.int32))
         if arrays_path(path).exists():
             with arrays_path(path).open("rb") as stream, np.load(stream) as arrays:
                 model.take_arrays(arrays)

@@ -24,6 +24,7 @@ _FOCAL_RANGE = (0.1, 50)  # in diagonals; beyond it, a camera wrote a placeholde
 class Photograph(NamedTuple):
     pixels: NDArray[np.uint8]  # (height, width, 3), upright, with the top row first
     focal: float | None  # in pixels, if the file records it
+    path: Path | None = None
 
 
 def read_photograph(path: Path) -> Photograph:
@@ -37,7 +38,7 @@ def read_photograph(path: Path) -> Photograph:
             with suppress(ArithmeticError, LookupError, SyntaxError, TypeError, ValueError):  # the pixels are whole
                 ImageOps.exif_transpose(image, in_place=True)
                 focal = _focal(image.getexif().get_ifd(ExifTags.IFD.Exif), *image.size)
-            return Photograph(_srgb(image), focal)
+            return Photograph(_srgb(image), focal, path)
     except PrimitivaError as error:
         raise PrimitivaError(f"Cannot read {path}: {error}") from error
 

@@ -10,6 +10,8 @@ import numpy as np
 
 from ..detectors.depth.camera import Camera
 from ..detectors.model import Extent, MergeTree, Model, Primitive
+from ..detectors.photo.result import Photo
+from ..detectors.photo.view import View
 from ..detectors.structure.frame import Frame
 from ..detectors.structure.result import Scene
 from ..formats.capture import Capture
@@ -53,6 +55,7 @@ _RECORDS = {
         MergeTree,
         Model,
         Motion,
+        Photo,
         Primitive,
         Rig,
         Scene,
@@ -63,6 +66,7 @@ _RECORDS = {
         Texture,
         Tube,
         Tubes,
+        View,
     )
 }
 _CONTENTS = "contents.json"

@@ -290,6 +290,53 @@ SCENE = (
     *(option for option in DETECT if option.name in ("tolerance", "seed")),
 )
 
+PHOTO = (
+    Option(
+        "model", str, None, "Use the 3D primitives that `train` wrote to this file; unset uses Primitiva's", unit="file"
+    ),
+    Option(
+        "variant",
+        str,
+        "dense",
+        "Give normals everywhere, only those of the room's three axes, or only where a 3D primitive is found",
+        choices=("dense", "manhattan", "sparse"),
+    ),
+    Option(
+        "focal",
+        float,
+        None,
+        "Take this focal length, in pixels; 0 or unset reads EXIF, or else the lines",
+        minimum=0,
+        maximum=1e7,
+    ),
+    Option(
+        "camera_height",
+        float,
+        None,
+        "Scale the result so that the camera is this far above the floor; with no length set, it is 1.5 m",
+        unit="length",
+        minimum=0,
+        maximum=1e9,
+    ),
+    Option(
+        "room_height",
+        float,
+        None,
+        "Scale the result so that the room is this high",
+        unit="length",
+        minimum=0,
+        maximum=1e9,
+    ),
+    Option(
+        "length",
+        float,
+        None,
+        "Scale the result by the distance between what two pixels show: x1 y1 x2 y2 length",
+        many=True,
+        maximum=1e9,
+    ),
+)
+
 COMPARE = (
     Option("methods", str, METHODS, "Compare these methods only", choices=METHODS, many=True),
     *(option for option in DETECT if option.name != "method"),
@@ -329,6 +376,7 @@ BY_COMMAND = {
     "rig": (*RIG, ANIMATED, TARGET),
     "tubes": (),
     "scene": SCENE,
+    "photo": PHOTO,
     "compare": COMPARE,
 }  # each also takes COMMON
 
