@@ -187,6 +187,7 @@ def training_summary(training: "Training", sheet: Path) -> Table:
     }
     return grid(rows)
 
+
 def photo_summary(found: Photo, _photograph: Any) -> Table:
     camera, kinds = found.camera, Counter(group["kind"] for group in found.groups)
 

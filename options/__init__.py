@@ -297,9 +297,9 @@ PHOTO = (
     Option(
         "variant",
         str,
-        "dense",
-        "Give normals everywhere, only those of the room's three axes, or only where a 3D primitive is found",
-        choices=("dense", "manhattan", "sparse"),
+        "refined",
+        "Give the best normals, those snapped to the room's axes, or the 3D primitives' contexts or forms alone",
+        choices=("refined", "manhattan", "dense", "sparse"),
     ),
     Option(
         "focal",

@@ -14,13 +14,22 @@ from .layout.blocks import EYE
 from .layout.describing import described
 from .layout.finding import find_layout
 from .layout.scaling import Known, scale_of
+from .normals import predict
+from .patches.model import NormalModel
 from .result import Photo
 from .view import View
 
 WORKING_SIDE = 640
 
 
-def interpret(picture: NDArray[np.uint8], focal: float | None, known: Known, progress: Progress) -> Photo:
+def interpret(
+    picture: NDArray[np.uint8],
+    focal: float | None,
+    known: Known,
+    model: NormalModel | None,
+    variant: str,
+    progress: Progress,
+) -> Photo:
     """`focal` and the pixels of a known length are those of the whole picture, as are all in the result."""
     size, small = _size_of(picture), _reduced(picture)
     progress(0.1, "Finding lines and the camera")
@@ -29,6 +38,12 @@ def interpret(picture: NDArray[np.uint8], focal: float | None, known: Known, pro
     view = View(calibration.focal, calibration.center, _size_of(small), rotation, position, [*calibration.assumed])
     normals, confidence = np.zeros(small.shape, np.float32), np.zeros(small.shape[:2], np.float32)
     normals[..., 2] = -1
+    shown = normals
+    if model:
+        progress(0.3, "Finding normals")
+        predicted = predict(small, model, calibration)
+        normals, confidence = predicted.normals, predicted.confidence
+        shown = normals if variant == "refined" else getattr(predicted, variant)
     progress(0.7, "Finding the room and its boxes")
     layout = (
         None if calibration.doubt else find_layout(small, view, calibration.segments, normals * confidence[..., None])
@@ -47,7 +62,7 @@ def interpret(picture: NDArray[np.uint8], focal: float | None, known: Known, pro
         up="z",
         camera=replace(camera, position=position * scale),
         doubt=calibration.doubt,
-        coarse_normals=normals,
+        coarse_normals=shown,
         coarse_confidence=confidence,
         picture=picture,
         **_drawing(calibration, view, camera),
