@@ -1,0 +1,1 @@
+"""A quick renderer of rooms, which gives a picture with its true depth."""

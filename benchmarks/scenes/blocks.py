@@ -1,0 +1,145 @@
+"""Pictures of boxes in a room, with their truth. z is up, the floor is centred on the origin, and walls lie along x and y."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from primitiva.detectors.depth.camera import Camera
+from primitiva.detectors.structure.furniture.parts import about, block
+
+from ..frames import Array, Frame, Z
+from ..rendering import lens, materials
+from ..rendering.lighting import Lamp, even_light, full_light
+from ..rendering.raster import centered
+from ..rendering.shading import view
+from ..rendering.stage import Material, Part, staged
+from .furnished import Piece
+
+LOOKS = ("flat", "shaded", "textured")  # without shadows; with them; and with textures, blur, noise and JPEG too
+_TRIES = 200
+_MARGIN = 0.02  # of the picture, which no box enters
+_MOST_HIDDEN = 0.25  # of a box's outline, by another
+
+
+@dataclass(frozen=True)
+class Shot:
+    picture: NDArray[np.uint8]
+    depth: NDArray[np.float32]  # z, in metres
+    labels: NDArray[np.intp]  # each pixel's box, or -1
+    camera: Camera
+    pose: Frame  # the camera's place, and its x (right), y (down) and z (forward) in the world
+    room: Array  # its size
+    boxes: list[dict]  # with the keys of a group of the result format
+
+    @property
+    def rotation(self) -> Array:
+        """Rows: the world's x, y and z in the camera's axes."""
+        return self.pose.axes.T
+
+
+@dataclass(frozen=True)
+class Setting:
+    camera: Camera
+    pose: Frame
+    room: Array
+    pieces: list[Piece]
+    parts: list[Part]  # the room's six sides, then the boxes
+    lamps: list[Lamp]
+
+    def shot(self, picture: NDArray[np.uint8], depth: NDArray[np.float32], parts: NDArray[np.intp]) -> Shot:
+        labels = np.maximum(parts - (len(self.parts) - len(self.pieces)), -1)
+        return Shot(picture, depth, labels, self.camera, self.pose, self.room, [piece.box for piece in self.pieces])
+
+
+def boxes_in_a_room(
+    seed: int,
+    look: str = "shaded",
+    *,
+    count: int | None = None,
+    turned: bool | None = None,
+    size: tuple[int, int] = (640, 480),
+) -> Shot:
+    """Unless they are given, there are one to four boxes, and in half of the rooms they are turned from the walls.
+
+    Besides `LOOKS`, there is "cycles": the shaded scene, path-traced by Blender.
+    """
+    rng = np.random.default_rng(seed)
+    scene = _setting(rng, look == "textured", count, turned, size)
+    stage = staged(scene.parts)
+    lights = even_light(stage, scene.lamps, 0.2) if look == "flat" else full_light(stage, scene.lamps, 0.15, rng)
+    radiance, depth, parts = view(stage, lights, scene.camera, scene.pose, 0.0 if look == "flat" else 0.5)
+    if look == "cycles":
+        from ..rendering.cycles import traced
+
+        radiance = traced(scene.parts, scene.lamps, scene.camera, scene.pose)
+    return scene.shot(lens.photographed(radiance, rng) if look == "textured" else lens.clean(radiance), depth, parts)
+
+
+def shell(size: Array, sides: list[Material]) -> list[Part]:
+    """Four walls, the floor and the ceiling, facing inwards."""
+    vertices, triangles = block(about(size[0]), about(size[1]), (0, size[2]))
+    faces = triangles[:, ::-1].reshape(6, 2, 3)[[1, 2, 3, 4, 0, 5]]
+    return [Part((vertices, face), material) for face, material in zip(faces, sides, strict=True)]
+
+
+def _setting(
+    rng: Generator, is_textured: bool, count: int | None, turned: bool | None, size: tuple[int, int]
+) -> Setting:
+    drawn = int(rng.integers(1, 5)), rng.random() < 0.5
+    count, turned, pieces = count or drawn[0], drawn[1] if turned is None else turned, []
+    while len(pieces) < count:
+        room = rng.uniform([4, 4, 2.4], [7, 7, 3.2])
+        camera, pose = centered(*size, rng.uniform(0.62, 1.15) * max(size)), _pose(room, rng)
+        pieces = _boxes(room, camera, pose, count, turned, rng)
+    places = rng.uniform([-0.3, -0.3, 0.8], [0.3, 0.3, 0.88], (2, 3)) * room
+    places[1, :2] = (places[1, :2] + pose.origin[:2]) / 2
+    lamps = [Lamp(place, np.full(3, rng.uniform(0.5, 1)), -0.3 * Z, rng.uniform(0.03, 0.15)) for place in places]
+    if is_textured:
+        sides = [*[materials.walling(rng)] * 4, materials.flooring(rng), materials.paint(rng)]
+        covers = [materials.board(rng) if rng.random() < 0.6 else materials.cloth(rng) for _ in pieces]
+    else:
+        walls = [materials.color(rng, 0.35, (0.7, 0.95)) for _ in range(4)]
+        tints = [
+            *(walls if rng.random() < 0.5 else walls[:1] * 4),
+            materials.color(rng, 0.5, (0.35, 0.7)),
+            np.full(3, 0.85),
+        ]
+        sides = list(map(materials.plain, tints))
+        covers = [materials.plain(materials.color(rng, 1, (0.45, 0.95))) for _ in pieces]
+    parts = [Part(piece.mesh, cover, piece.frame) for piece, cover in zip(pieces, covers, strict=True)]
+    return Setting(camera, pose, room, pieces, shell(room, sides) + parts, lamps)
+
+
+def _pose(room: Array, rng: Generator) -> Frame:
+    """From near one corner, roughly towards the opposite one."""
+    corner = rng.choice([-1, 1], 2)
+    place = np.array([*corner * rng.uniform(0.2, 0.45, 2) * room[:2], rng.uniform(1.2, 1.9)])
+    heading = np.arctan2(-corner[1], -corner[0]) + np.radians(rng.uniform(-30, 30))
+    return lens.held(place, heading, np.radians(rng.uniform(-25, -7)), np.radians(rng.normal(0, 1.5)))
+
+
+def _boxes(room: Array, camera: Camera, pose: Frame, count: int, turned: bool, rng: Generator) -> list[Piece]:
+    """Wholly in view and apart. There are fewer if no place is found."""
+    frame = shapely.box(*np.outer([_MARGIN, 1 - _MARGIN], [camera.width, camera.height]).ravel())
+    pieces, footprints, outlines = [], [], []
+    for _ in range(_TRIES):
+        x, y, z = rng.uniform([0.4, 0.4, 0.3], [1.3, 1.0, 1.1])
+        place = Frame.at(*rng.uniform(-0.5, 0.5, 2) * room[:2], turn=turned * rng.uniform(0, np.pi))
+        corners = place.to_world(np.array(list(product(about(x), about(y), (0, z)))))
+        seen = pose.to_local(corners)
+        if (np.abs(corners[:, :2]) > room[:2] / 2 - 0.05).any() or seen[:, 2].min() < 1:
+            continue
+        footprint = shapely.multipoints(corners[:, :2]).convex_hull
+        outline = shapely.multipoints(seen[:, :2] / seen[:, 2:] * camera.fx + (camera.cx, camera.cy)).convex_hull
+        hides = any((outline & one).area > _MOST_HIDDEN * min(outline.area, one.area) for one in outlines)
+        if frame.contains(outline) and not hides and not shapely.dwithin(footprint, footprints, 0.15).any():
+            pieces.append(Piece("box", block(about(x), about(y), (0, z)), place))
+            footprints.append(footprint)
+            outlines.append(outline)
+        if len(pieces) == count:
+            break
+    return pieces
