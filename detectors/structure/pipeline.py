@@ -24,7 +24,7 @@ def understand(site: Site, library: Library, declarations: Declarations, progres
     progress(0.2, "Finding rooms")
     structure = find_rooms(site, structure, declarations.openings)
     progress(0.4, "Recognising objects")
-    items = find_objects(site, structure, [train(name, examples) for name, examples in library.items()])
+    items = find_objects(site, graph, structure, [train(name, examples) for name, examples in library.items()])
     groups = groups_of(arranged([*structure, *items]), site.frame)
     detected: dict[str, Any] = site.model.__getstate__() | {"groups": groups, "relations": [], "tree": None}
     return Scene(**detected, frame=site.frame, graph=graph.to_dict(site.frame), meshes=_meshes_read(items, library))

@@ -36,9 +36,9 @@ class Anchors(NamedTuple):
         return (np.abs(self.axes[:, :2, 2]) * self.sizes).sum(axis=1) / 2
 
 
-def anchors_of(shell: Shell, links: csr_array, most: int) -> tuple[Anchors, Ints]:
-    """The largest flat parts; and the part of each sample, small ones too, or `NOTHING`."""
-    parts, seeds = np.full(len(shell.points), NOTHING, np.int32), np.flatnonzero(shell.flatness > 0.7)
+def anchors_of(shell: Shell, links: csr_array, parts: Ints, most: int) -> Anchors:
+    """The largest flat parts. `parts` has the part of each sample that is known already, and gets the others."""
+    seeds = np.flatnonzero(shell.flatness > 0.7)
     agreement = np.abs(
         np.einsum("ij,ij->i", shell.normals[links.indices], shell.normals.repeat(np.diff(links.indptr), 0))
     )
@@ -46,11 +46,11 @@ def anchors_of(shell: Shell, links: csr_array, most: int) -> tuple[Anchors, Ints
         links.indptr
     ).clip(1)
     seeds = seeds[np.argsort(-evenness[seeds], kind="stable")].astype(np.int32)
-    count = _grow(shell, links.indptr, links.indices, seeds, parts, np.empty_like(parts))
+    count = _grow(shell, links.indptr, links.indices, seeds, parts, int(parts.max()) + 1, np.empty_like(parts))
     largest = sorted(members_by_label(parts, count), key=len, reverse=True)[:most]
     found = [_rectangle(shell.points[rows], shell.cell) for rows in largest if len(rows) >= _FEWEST]
     shapes = (-1, 3), (-1, 3, 3), (-1, 2)
-    return Anchors(*(np.reshape([one[k] for one in found], shape) for k, shape in enumerate(shapes))), parts
+    return Anchors(*(np.reshape([one[k] for one in found], shape) for k, shape in enumerate(shapes)))
 
 
 def _rectangle(points: Floats, cell: float) -> tuple[Floats, Floats, Floats]:
@@ -71,9 +71,8 @@ def _rectangle(points: Floats, cell: float) -> tuple[Floats, Floats, Floats]:
 
 
 @lean_kernel
-def _grow(shell: Shell, starts: Ints, neighbours: Ints, seeds: Ints, parts: Ints, queue: Ints) -> int:
+def _grow(shell: Shell, starts: Ints, neighbours: Ints, seeds: Ints, parts: Ints, count: int, queue: Ints) -> int:
     """A part takes all neighbours in its plane, but spreads only through those that lie as it does."""
-    count = 0
     for seed in seeds:
         if parts[seed] != NOTHING:
             continue

@@ -7,14 +7,14 @@ import numpy as np
 from ...arrays import Flags, Floats, Ints
 from ...compiled import formula, lean_kernel
 from ...outlooks import axes_about
-from ...vectors import dot, row
+from ...vectors import combine, dot, row
 from .heaps import Heap
 from .placing import Placements
 from .poses import TOLERANCE, Pose, beyond, gather, likeness, nearest_of_example, placed, pose_of
 from .shells import Shell, nearest_to
 from .training import VIEWS, Example
 
-_HEADINGS, _SLOPES = (one.ravel() for one in np.meshgrid(np.radians(np.arange(0, 360, 45)), np.radians([10, 40])))
+_HEADINGS, _SLOPES = (one.ravel() for one in np.meshgrid(np.radians(np.arange(0, 360, 45)), np.radians([0, 35])))
 _OUTLOOKS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS), np.tan(_SLOPES)]) * np.cos(_SLOPES)[:, None]
 _PIXEL = 1.3  # in cells
 _SKIN, _RIM = 0.04, 0.16  # metres outside the bounds: what still counts as inside, and as next to them
@@ -34,6 +34,7 @@ class Evidence(NamedTuple):
     flat: Floats  # of the explained, the largest flat part's
     found: Floats  # of the example's samples
     seen: Floats  # of those that should show from the side that suits it best
+    shaded: Floats  # of the example, what other surfaces hide from that side
     crown: Floats  # of the example's highest third
 
 
@@ -58,11 +59,11 @@ def shadows_of(shell: Shell) -> Shadows:
 
 def evidence_of(example: Example, heap: Heap, shadows: Shadows, placements: Placements, is_taken: Flags) -> Evidence:
     evidence = Evidence(*np.zeros((len(Evidence._fields), len(placements.centers))))
-    areas = np.bincount(heap.parts + 1).astype(float)
+    areas = np.bincount(heap.parts + 1, ~is_taken).clip(1)
     rows, sums = np.empty(_SAMPLES, np.int32), np.zeros((2, len(areas)))
     _of_scan(example.shell, example.size, heap.shell, heap.parts + 1, areas, is_taken, placements, rows, sums, evidence)
     views = (_OUTLOOKS @ placements.axes.transpose(0, 2, 1) @ VIEWS.T).argmax(axis=2)
-    sums = np.zeros((2, len(_OUTLOOKS)))
+    sums = np.zeros((3, len(_OUTLOOKS)))
     _of_example(
         example.shell, example.size, example.shown, heap.shell, shadows, is_taken, placements, views, sums, evidence
     )
@@ -156,14 +157,20 @@ def _of_example(
             point = placed(pose, row(model.points, own))
             theirs = nearest_to(scan, point)
             alike = 0.0 if is_taken[theirs] else likeness(model, own, scan, theirs, pose, TOLERANCE)
+            normal = combine(pose.axes, row(model.normals, own))
             out.found[index] += alike / count
             if model.points[own, 2] > size[2] / 6:
                 out.crown[index], high = out.crown[index] + alike, high + 1
             for side in range(views.shape[1]):
                 if shown[own, views[index, side]]:
-                    sums[0, side] += alike
-                    sums[1, side] += alike + (1 - alike) * (0.25 if _is_shaded(shadows, side, point) else 1.0)
+                    facing = abs(dot(normal, row(_OUTLOOKS, side)))
+                    weight = 1 - model.flatness[own] * (1 - facing)  # a board seen edge on gets few points
+                    sums[0, side] += weight * alike
+                    sums[2 if _is_shaded(shadows, side, point) else 1, side] += weight * (1 - alike)
         out.crown[index] /= high
         for side in range(views.shape[1]):
-            out.seen[index] = max(out.seen[index], sums[0, side] / (sums[1, side] + count / 20))
-            sums[0, side] = sums[1, side] = 0.0
+            found, missing, shaded = sums[0, side], sums[1, side] + count / 50, sums[2, side]
+            seen = found / (found + missing + shaded / 4)
+            if seen > out.seen[index]:
+                out.seen[index], out.shaded[index] = seen, shaded / (found + missing + shaded)
+            sums[0, side] = sums[1, side] = sums[2, side] = 0.0

@@ -10,15 +10,18 @@ from ...arrays import Flags, Floats, Ints
 from ...grouping import members_by_label
 from ..clusters import clusters_of
 from ..elements import Element, Room, Storey
+from ..segments import UP, Segments
 from ..site import Site
 from .anchors import Anchors, anchors_of
-from .shells import CELL, Shell, links_of, sampled, shell_of
+from .shells import CELL, NOTHING, Shell, links_of, sampled, shell_of
 
 _GAP = 7  # in cells: no object has parts that are seen farther apart
 _LONGEST = 300  # in cells: a longer heap is halved, which bounds its grid
 _FEWEST = 20  # samples
 _SKIN = 0.025  # metres: what is so near to the structure is its noise
 _MOST_ANCHORS = 250
+_TILT, _NARROWEST = np.radians(5), 0.25  # of a top, which is in metres
+_SPARSE = 10  # neighbours
 _SHEETS = ("floor", "ceiling", "wall", "ground", "facade")
 
 
@@ -32,27 +35,46 @@ class Heap:
     places: Ints  # the sample of each of those
 
 
-def heaps_of(site: Site, structure: Sequence[Element]) -> Iterator[Heap]:
+def heaps_of(site: Site, segments: Segments, structure: Sequence[Element]) -> Iterator[Heap]:
     cell = max(CELL, 1.25 * site.spacing)
     rows = np.flatnonzero(~_is_structure(site, structure)).astype(np.int32)
     if not len(rows):
         return
-    samples, places = sampled(site.points[rows], cell)
+    samples, places = sampled(_flattened(site.points[rows], segments.labels[rows], segments), cell)
+    is_top = (segments.kinds == "planar") & (segments.tilts < _TILT) & (segments.sizes[:, :2].min(axis=1) > _NARROWEST)
+    tops = np.full(len(samples), NOTHING, np.int32)
+    tops[places] = np.where(np.append(is_top, False)[segments.labels[rows]], segments.labels[rows], NOTHING)
     links = links_of(samples, cell)
-    labels = np.full(len(samples), -1, np.int32)
-    is_kept = np.diff(links.indptr) >= 2
+    labels = np.full(len(samples), NOTHING, np.int32)
+    is_kept = (np.diff(links.indptr) >= 2) | (tops != NOTHING)
     labels[is_kept] = clusters_of(samples[is_kept], _GAP * cell)
     pieces = [piece for own in members_by_label(labels, labels.max() + 1) for piece in _halved(samples, own, cell)]
     numbers = np.zeros_like(labels)
-    labels.fill(-1)
+    labels.fill(NOTHING)
     for index, own in enumerate(pieces):
         labels[own], numbers[own] = index, np.arange(len(own))
     for own, points in zip(pieces, members_by_label(labels[places], len(pieces)), strict=True):
-        own_links = links[own][:, own]
-        shell = shell_of(samples[own], own_links, cell)
-        yield Heap(
-            shell, own_links, *anchors_of(shell, own_links, _MOST_ANCHORS), rows[points], numbers[places[points]]
-        )
+        yield _heap(samples[own], links[own][:, own], tops[own], cell, rows[points], numbers[places[points]])
+
+
+def _heap(samples: Floats, links: csr_array, tops: Ints, cell: float, rows: Ints, places: Ints) -> Heap:
+    """A level plane is one flat part, even if a scanner grazed it and left lines too far apart to show that."""
+    shell, is_top = shell_of(samples, links, cell), tops != NOTHING
+    is_line = is_top & (shell.flatness < 0.5) & (np.diff(links.indptr) < _SPARSE)
+    shell.normals[is_line], shell.flatness[is_line] = UP, 1.0
+    parts = np.full(len(samples), NOTHING, np.int32)
+    parts[is_top] = np.unique(tops[is_top], return_inverse=True)[1]
+    return Heap(shell, links, anchors_of(shell, links, parts, _MOST_ANCHORS), parts, rows, places)
+
+
+def _flattened(points: Floats, labels: Ints, segments: Segments) -> Floats:
+    """Points of planes without their noise, which from a depth camera is thicker than a cell."""
+    flat = np.flatnonzero(np.append(segments.kinds == "planar", False)[labels])
+    normals, count = segments.axes[labels[flat], 2], len(segments)
+    heights = np.einsum("ij,ij->i", points[flat], normals)
+    means = np.bincount(labels[flat], heights, count) / np.bincount(labels[flat], minlength=count).clip(1)
+    points[flat] -= (heights - means[labels[flat]])[:, None] * normals
+    return points
 
 
 def _is_structure(site: Site, structure: Sequence[Element]) -> Flags:

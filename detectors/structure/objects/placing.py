@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Flags, Floats, Ints
 from .anchors import Anchors
 from .training import Example
 
@@ -24,6 +24,13 @@ class Placements(NamedTuple):
     stretches: Floats  # (n, 3)
     grounds: Floats  # the height of what each rests on; NaN if that was not seen
     anchors: Ints  # of the scan
+
+    @property
+    def is_upright(self) -> Flags:
+        return self.axes[:, 2, 2] > 0.99
+
+    def joined(self, *others: "Placements") -> "Placements":
+        return Placements(*map(np.concatenate, zip(self, *others, strict=True)))
 
     def taken(self, rows: np.ndarray) -> "Placements":
         return Placements(*(column[rows] for column in self))

@@ -65,7 +65,7 @@ def offset_of(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose) -> V
 @formula
 def likeness(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose, tolerance: float) -> float:
     """From 0 to 1: whether two samples are close, equally flat, and lie the same way."""
-    if own == NOTHING or theirs == NOTHING:
+    if min(own, theirs) == NOTHING:
         return 0.0
     offset, normal = offset_of(model, own, scan, theirs, pose), row(model.normals, own)
     ours, other = model.flatness[own], scan.flatness[theirs]

@@ -9,6 +9,7 @@ from ...arrays import Flags, Floats
 from ...assemblies.groups import bounded
 from ...grouping import members_by_label
 from ..elements import Element, Item, Reading
+from ..graph import Graph
 from ..site import Site
 from .heaps import Heap, heaps_of
 from .lattice import Lattice
@@ -20,13 +21,13 @@ _SMALLEST = 30  # samples of an unknown object
 _SLACK = 0.08  # metres round an object's bounds
 
 
-def find_objects(site: Site, structure: Sequence[Element], classes: Sequence[TrainedClass]) -> list[Item]:
+def find_objects(site: Site, graph: Graph, structure: Sequence[Element], classes: Sequence[TrainedClass]) -> list[Item]:
     """The objects of the classes, and those of no class as `unknown`."""
     if site.spacing > _COARSEST:
         return []
-    around, items = Surroundings(site, structure), []
-    owners = np.full(len(site.points), -1)
-    for heap in heaps_of(site, structure):
+    around, owners = Surroundings(site, structure), np.full(len(site.points), -1)
+    items: list[Item] = []
+    for heap in heaps_of(site, graph.segments, structure):
         for item, is_own in _items_in(heap, Lattice(heap, [one for one in classes if one.examples], around)):
             owners[heap.rows[is_own[heap.places]]] = len(items)
             items.append(item)

@@ -8,12 +8,15 @@ from scipy.spatial import KDTree
 from ...arrays import Floats, Ints
 from ..elements import Element
 from ..site import Site
-from .anchors import LEVEL, Anchors
+from .anchors import Anchors
+from .placing import Placements
 
 _FLOORS, _WALLS = ("floor", "ground"), ("wall", "facade")
 _STEP = 0.15  # metres that a floor may be above the middle of something that lies on it
 _ASIDE = 2.0  # a metre beside a floor counts as so many above it
-_SHELF = 0.1  # square metres: the least that carries an object
+_LEVEL = _SQUARE = 0.98  # cosines
+_PUSHED, _CLEAR = 0.4, 0.02  # metres to a wall: of a side that may really be against it, and of one that is
+_SHELF = 0.15  # square metres: the least that carries an object
 _PROBES = np.array([[x, y, 0.0] for x in (-0.3, 0, 0.3) for y in (-0.3, 0, 0.3)])  # within the unit footprint
 _BARE = 0.05  # metres from a probe to a point of the floor
 
@@ -47,7 +50,7 @@ class Surroundings:
         carries = (np.abs(offsets) < anchors.sizes / 2).all(axis=2) & (
             heights < (heights - anchors.rises)[:, None] + 0.05
         )
-        carries &= (np.abs(anchors.axes[:, 2, 2]) > LEVEL) & (anchors.sizes.prod(axis=1) > _SHELF)
+        carries &= (np.abs(anchors.axes[:, 2, 2]) > _LEVEL) & (anchors.sizes.prod(axis=1) > _SHELF)
         carries &= heights < (heights + anchors.rises)[:, None] - _STEP
         shelves = np.where(carries, heights, -np.inf).max(axis=1, initial=-np.inf)
         raised = np.flatnonzero(shelves > -np.inf)
@@ -59,6 +62,26 @@ class Surroundings:
         reaches = (np.abs(sides @ self._wall_axes).sum(axis=1) + self._wall_sizes) / 2
         depths = reaches - np.abs(centers @ self._wall_axes - self._wall_places)
         return depths.reshape(len(centers), -1, 3).min(axis=2).max(axis=1, initial=0.0)
+
+    def gaps(self, placements: Placements, size: Floats) -> Floats:
+        """From the sides +x, +y, -x and -y of upright bounds to the walls that they face; negative past one."""
+        ways = np.concatenate([placements.axes[:, :2], -placements.axes[:, :2]], axis=1)
+        halves = np.tile(placements.stretches[:, :2] * size[:2] / 2, 2)
+        offsets = (self._wall_places - placements.centers @ self._wall_axes).reshape(len(ways), 1, -1, 3)
+        cosines, walls = ways @ self._wall_axes[:, 1::3], self._wall_sizes.reshape(-1, 3) / 2
+        gaps = offsets[..., 1] * np.sign(cosines) - walls[:, 1] - halves[..., None]
+        faces = (np.abs(cosines) > _SQUARE) & (np.abs(offsets[..., ::2]) < walls[:, ::2]).all(axis=3)
+        faces &= (gaps > -1.4 * halves[..., None]) & placements.is_upright[:, None, None]
+        return np.where(faces, gaps, np.inf).min(axis=2, initial=np.inf)
+
+    def with_backed(self, placements: Placements, size: Floats) -> Placements:
+        """These, and copies of those that end near a wall, stretched to it: a scan seldom shows how deep they are."""
+        gaps = self.gaps(placements, size) - _CLEAR
+        rows, sides = np.nonzero((gaps < _PUSHED) & (np.abs(gaps) > 2 * _CLEAR))
+        copies, gaps, own = placements.taken(rows), gaps[rows, sides], (np.arange(len(rows)), sides % 2)
+        copies.centers[:] += copies.axes[own] * (np.where(sides < 2, gaps, -gaps) / 2)[:, None]
+        copies.stretches[own] += gaps / size[sides % 2]
+        return placements.joined(copies)
 
     def bare_floor(self, centers: Floats, sides: Floats, grounds: Floats) -> Floats:
         """The share of the floor under each box that the scan shows."""

@@ -11,7 +11,7 @@ from ...arrays import Flags, Floats, Ints
 from ...outlooks import axes_about, spiral
 from ...raster import draw
 from .anchors import Anchors, anchors_of
-from .shells import CELL, Shell, links_of, sampled, shell_of
+from .shells import CELL, NOTHING, Shell, links_of, sampled, shell_of
 
 VIEWS = spiral(24)  # towards the eye
 _CELLS = 36  # the most along an example, and an eighth of that the fewest
@@ -33,9 +33,19 @@ class Example:
     name: str
     size: Floats
     latitude: Floats  # the standard deviation of the logarithm of each side's stretch
+    usual: Floats  # (2, 3): the least and the most of `_log_sides` in its class
     shell: Shell  # only what can be seen from outside
     shown: Flags  # by sample and view
     anchors: Anchors
+
+    def strains(self, stretches: Floats) -> Floats:
+        """How unusual each row of stretches is, from 0. It grows slowly, since some pieces are far from the rule."""
+        return np.log1p((np.log(stretches) / self.latitude) ** 2 / 2).sum(axis=1)
+
+    def oddities(self, stretches: Floats) -> Floats:
+        """How far each stretched size is outside those of the class, in logarithms."""
+        logs = _log_sides(stretches * self.size)
+        return ((self.usual[0] - logs).clip(0) + (logs - self.usual[1]).clip(0)).sum(axis=1)
 
     @cached_property
     def probes(self) -> Ints:
@@ -70,8 +80,9 @@ def train(name: str, examples: Mapping[str, tuple[Floats, Ints]]) -> TrainedClas
             raise PrimitivaError(f"The example {name}/{key} has no surface to learn from")
         links = links_of(samples, cell)
         shell = shell_of(samples, links, cell)
-        anchors = _distinct(anchors_of(shell, links, 3 * _ANCHORS)[0], size)
-        trained.append(Example(name, key, size, _latitude(size, sizes), shell, shown, anchors))
+        anchors = _distinct(anchors_of(shell, links, np.full(len(samples), NOTHING, np.int32), 3 * _ANCHORS), size)
+        usual = np.quantile(_log_sides(sizes), [0, 1], axis=0)
+        trained.append(Example(name, key, size, _latitude(size, sizes), usual, shell, shown, anchors))
     return TrainedClass(name, trained)
 
 
@@ -84,10 +95,15 @@ def _centred(name: str, vertices: Floats, triangles: Ints) -> Floats:
     return (vertices - (used.min(axis=0) + used.max(axis=0)) / 2) * unit
 
 
+def _log_sides(sizes: Floats) -> Floats:
+    """Of the short side, the long side and the height."""
+    return np.log(np.column_stack([np.sort(sizes[:, :2]), sizes[:, 2]]))
+
+
 def _latitude(size: Floats, sizes: Floats) -> Floats:
     """A class whose examples differ in a side allows more in it."""
     order = np.append(np.argsort(np.argsort(size[:2])), 2)
-    spread = np.log(np.column_stack([np.sort(sizes[:, :2]), sizes[:, 2]])).std(axis=0)[order]
+    spread = _log_sides(sizes).std(axis=0)[order]
     oblong = np.clip(size / size[:2].min() - 1, 0, 1) * [1, 1, 0]
     return np.sqrt(_LATITUDE**2 + spread**2 + (_LONGER * oblong) ** 2)
 
