@@ -28,6 +28,7 @@ WEIGHTS = {
     "odd size": -2.9,
     "shrunk": -4.3,
     "crowded": -4.0,
+    "shapeless": -8.0,
     "crown": 0.9,
     "stretch": -0.7,
     "overturned": -3.3,
@@ -38,19 +39,20 @@ WEIGHTS = {
     "on bare floor": -3.9,
 }
 _CROWDED = 1.5  # samples in the bounds for each of the example: any shape can be found in a bush
-_STEP = 0.12  # metres
+_STEP, _AGAINST = 0.12, 0.065  # metres above a floor, and from a wall
 
 
 def terms_of(example: Example, placements: Placements, evidence: Evidence, around: Surroundings) -> Floats:
     """By placement, what each of `WEIGHTS` multiplies."""
     centers, grounds = placements.centers, placements.grounds
     sides = placements.axes * (placements.stretches * example.size)[..., None]
-    is_backed = (np.abs(around.gaps(placements, example.size)) < _STEP).any(axis=1)
+    is_backed = (np.abs(around.gaps(placements, example.size)) < _AGAINST).any(axis=1)
     area = np.log((evidence.explained * CELL**2).clip(0.01, 3))
     samples = len(example.shell.points) * (placements.stretches.mean(axis=1) * example.shell.cell / CELL) ** 2
     terms = evidence._asdict() | {
         "bias": np.ones(len(centers)),
         "area": area,
+        "shapeless": (1 - 5 * evidence.flat).clip(0),
         "crowded": (evidence.explained / evidence.fit / samples - _CROWDED).clip(0, 5),
         "small": (-1 - area).clip(0),
         "backed": is_backed * example.is_closed,

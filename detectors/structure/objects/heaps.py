@@ -99,7 +99,7 @@ def _halved(samples: Floats, own: Ints, cell: float) -> Iterator[Ints]:
         yield own
         return
     places = samples[own, spans.argmax()]
-    counts, edges = np.histogram(places, 32, places.min() + spans.max() * np.array([0.3, 0.7]))
+    counts, edges = np.histogram(places, 128, places.min() + spans.max() * np.array([0.3, 0.7]))
     is_before = places < edges[counts.argmin() :][:2].mean()
     yield from _halved(samples, own[is_before], cell)
     yield from _halved(samples, own[~is_before], cell)

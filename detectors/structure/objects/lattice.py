@@ -18,6 +18,7 @@ _ACCEPTED = 0.35  # the least confidence of an object
 _HOPELESS = 0.001  # a reading with less is not judged again
 _OFFERED = 0.01  # the least of another reading
 _CHALLENGERS = 12
+_SIMPLER = 1.3  # one object is preferred to several that are not so many times its worth
 _SHARED = 0.15  # the most of its samples that a reading has in common with its allies
 _NO_PLACEMENTS = Placements(np.empty((0, 3, 3)), np.empty((0, 3)), np.empty((0, 3)), np.empty(0), np.empty(0, np.int32))
 
@@ -78,7 +79,7 @@ class Lattice:
             if (is_claimed & is_held).sum() <= _SHARED * is_claimed.sum():
                 allies.append(node)
                 is_held |= is_claimed
-        return int(allies[0] if self._worths[allies].sum() > self._worths[best] else best)
+        return int(allies[0] if self._worths[allies].sum() > _SIMPLER * self._worths[best] else best)
 
     def _claim(self, node: int) -> Flags:
         example, is_claimed = self._examples[self._owners[node]], np.empty_like(self.is_taken)
