@@ -10,7 +10,9 @@ from .plan import left_of, runs_of
 
 GAP = 0.25  # the widest within a run
 _PARALLEL = np.sin(np.radians(6))
-_MOST_FITTED, _GRAIN = 2000, 0.002
+_MOST_FITTED = 2000
+_GRAIN, _COLUMN = 0.002, 50  # the step of a run's ends, and the steps in a column
+_STRAY = 0.025  # a column with less of the usual number of points has only outliers
 
 
 @dataclass(eq=False)
@@ -47,9 +49,10 @@ class Face:
     def runs(self) -> Floats:
         """The stretches of the line over which it has points, at any height."""
         first = self.places.min()
-        return runs_of(
-            first + _GRAIN * np.flatnonzero(np.bincount(((self.places - first) / _GRAIN).astype(np.intp))), GAP
-        )
+        grains = np.bincount(((self.places - first) / _GRAIN).astype(np.intp))
+        seen = np.flatnonzero(grains)
+        crowds = np.bincount(seen // _COLUMN, grains[seen])[seen // _COLUMN]
+        return runs_of(first + _GRAIN * seen[crowds > _STRAY * np.median(crowds)], GAP)
 
     @cached_property
     def top(self) -> float:

@@ -18,7 +18,7 @@ _UNDER_CEILING, _CEILING_REACH = 0.25, 0.8  # how far under the ceiling a wall m
 _SHORTEST = 0.7  # of a wall that is not seen to reach the ceiling
 _HIGHEST_FOOT = 1.3  # what starts higher all along is a beam
 _BEHIND = 0.25, 1.5  # the depths at which points show that a plane stands in the room
-_TALLEST_FURNITURE, _DEEPEST_FURNITURE = 2.2, 0.7
+_LOWEST_CUT, _TALLEST_FURNITURE, _DEEPEST_FURNITURE = 1.6, 2.2, 0.7
 _LEAST_DENSITY = 150  # points for each metre of a rough wall; stray ones are fewer
 
 
@@ -29,6 +29,9 @@ def find_faces(site: Site, level: Level, spots: Floats, features: list[Element])
     planes = _upright_planes(site, level, excluded)
     overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
     ceiling, heights = KDTree(overhead[:, :2]), np.append(overhead[:, 2], np.nan)
+    # A scan may be cut off under its ceiling, and its walls then end with it.
+    highest = max((plane.top for plane in planes), default=np.inf) - level.elevation
+    tall = float(np.clip(highest - 0.1, _LOWEST_CUT, _TALLEST_FURNITURE))
 
     def is_wall(plane: Face) -> bool:
         under = _clearances(plane, ceiling, heights)
@@ -36,7 +39,8 @@ def find_faces(site: Site, level: Level, spots: Floats, features: list[Element])
             return True
         if np.ptp(plane.places) < _SHORTEST or any(_hangs_on(plane, other) for other in planes):
             return False
-        return plane.labels[0] in declared or _passes_for_wall(plane, np.isnan(under).mean(), level, spots)
+        is_tall = np.isnan(under).mean() > 0.7 and plane.top > level.elevation + tall
+        return is_tall or plane.labels[0] in declared or _is_outermost(plane, level, spots)
 
     walls = list(filter(is_wall, planes))
     walls += filter(is_wall, _rough_planes(site, level, excluded | {int(one.labels[0]) for one in planes}, walls))
@@ -87,13 +91,10 @@ def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
     return heights[nearest] - tops[columns]
 
 
-def _passes_for_wall(plane: Face, uncovered: float, level: Level, spots: Floats) -> bool:
-    """A plane that is not seen to reach the ceiling must be taller than furniture, or have nothing behind it."""
-    top = plane.top - level.elevation
-    if np.ptp(plane.points[:, 2]) < 0.5 or top < 1:
+def _is_outermost(plane: Face, level: Level, spots: Floats) -> bool:
+    """Whether it has some height, and nothing behind it."""
+    if np.ptp(plane.points[:, 2]) < 0.5 or plane.top < level.elevation + 1:
         return False
-    if uncovered > 0.7 and top > _TALLEST_FURNITURE:
-        return True
     depths = plane.depth_of(spots[plane.covers(spots)])
     fewer, more = sorted(np.sum((side > _BEHIND[0] + plane.band) & (side < _BEHIND[1])) for side in (depths, -depths))
     return bool(fewer <= 0.1 * more + 1)
