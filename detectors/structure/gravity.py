@@ -33,8 +33,13 @@ def up_direction(
         directions = [one for one in directions if one @ axis > np.cos(np.radians(_NEAR))]
     if not directions or not planes.areas.any():
         return axis, is_given or is_surveyed
-    things = _things(points[~np.isin(labels, planes.indices[planes.areas > _LARGE * planes.areas.max()])], points)
-    odds = np.array([_prior(one, likely) + _evidence(one, points, planes, things) for one in directions])
+    if not is_given and max(one @ axis for one in directions) < np.cos(np.radians(_ALIKE)):
+        directions.append(axis)  # uneven ground is no plane
+    things = _things(points, labels, planes)
+    trust = min(2.5 * np.isin(labels, planes.indices).mean(), 1)  # a few planes among bushes say little
+    odds = np.array(
+        [_prior(one, likely) + _flatness(one, points) + trust * _fit(one, points, planes, things) for one in directions]
+    )
     best = directions[int(np.argmax(odds))]
     rivals = [odd for odd, one in zip(odds, directions, strict=True) if one @ best < np.cos(np.radians(_NEAR))]
     could_be_a_wall = _share(planes, planes.along(best, _ALIKE)) < 0.15 and best @ axis < 0.4
@@ -73,13 +78,15 @@ def _refined(direction: Floats, planes: Planes) -> Floats:
     return direction
 
 
-def _things(loose: Floats, points: Floats) -> list[Floats]:
+def _things(points: Floats, labels: Ints, planes: Planes) -> list[Floats]:
     """The connected pieces of what is on no large plane, as the centres of their cells."""
     low, high = np.quantile(points, [0.005, 0.995], axis=0)
     step = max((high - low).max(), 1e-30) / _CELLS
-    cells = np.floor((loose[((loose >= low) & (loose <= high)).all(axis=1)] - low) / step).astype(int)
-    taken = np.zeros((_CELLS + 1,) * 3, bool)
-    taken[*cells.T] = True
+    is_loose = ~np.isin(labels, planes.indices[planes.areas > _LARGE * planes.areas.max()])
+    is_loose &= ((points >= low) & (points <= high)).all(axis=1)
+    counts = np.zeros((_CELLS + 1,) * 3, int)
+    np.add.at(counts, tuple(((points[is_loose] - low) / step).astype(int).T), 1 + 2 * (labels[is_loose] >= 0))
+    taken = counts > 2  # stray points would join everything
     pieces = ndimage.value_indices(ndimage.label(taken, np.ones((3, 3, 3)))[0], ignore_value=0)
     return [(np.column_stack(piece) + 0.5) * step + low for piece in pieces.values() if len(piece[0]) >= 8]
 
@@ -91,18 +98,26 @@ def _prior(direction: Floats, likely: Floats | None) -> float:
     return float(_USUAL[nearest]) * bool(_AXES[nearest] @ direction > np.cos(np.radians(_NEAR)))
 
 
-def _evidence(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> float:
+def _flatness(up: Floats, points: Floats) -> float:
+    """Places are wider than they are high."""
+    breadth = np.sqrt(12) * np.prod(np.linalg.eigvalsh(np.cov(points.T))[1:].clip(1e-30) ** 0.25)
+    return 3 * float(np.clip(np.log(breadth / max(np.ptp(np.quantile(points @ up, [0.005, 0.995])), 1e-30)), -0.3, 0.7))
+
+
+def _fit(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> float:
     low, high = np.quantile(points @ up, [0.005, 0.995])
     height = max(high - low, 1e-30)
     has_floor = min(10 * _share(planes, planes.across(up, _ALIKE) & (planes.centers @ up < low + 0.15 * height)), 1)
     square = [_share(planes, planes.across(up, degrees) | planes.along(up, degrees)) for degrees in (_ALIKE, 2.0)]
-    breadth = np.sqrt(np.prod(np.linalg.eigvalsh(np.cov(points.T))[1:]) ** 0.5 * 12)
     odds = 1.5 * sum(square) + has_floor
-    odds += 3 * float(np.clip(np.log(max(breadth, 1e-30) / height), -0.3, 0.7))  # places are wider than they are high
     if things:
         sizes = np.sqrt([len(thing) for thing in things])
-        feet = np.array([(thing @ up).min() - low for thing in things])
-        odds += (2 + 4 * has_floor) * sizes[feet < 0.12 * height].sum() / (sizes.sum() + 10)
+        wide = planes.across(up, _ALIKE) & (planes.areas > _LARGE * planes.areas.max())
+        floors = np.append(planes.centers[wide] @ up, low)
+        ends = np.array([[(thing @ up).min(), (thing @ up).max()] for thing in things])
+        below, above = np.abs(ends.T[..., None] - floors).min(axis=2)
+        stands = (below < 0.1 * height) & (above > below + 0.03 * height)  # a wall touches the ceiling too
+        odds += (2 + 4 * has_floor) * sizes[stands].sum() / (sizes.sum() + 10)
     return float(odds)
 
 

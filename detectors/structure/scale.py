@@ -15,38 +15,45 @@ _LEVEL = 5.0  # degrees
 
 def metre_of(points: Floats, labels: Ints, planes: Planes, up: Floats, stated: float | None) -> tuple[float, bool]:
     """A metre in the input's units, and whether that is evident. `stated` is what its file says."""
-    height, top = _heights(points, labels, planes, up)
-    if not height:
-        return stated or 1.0, stated is not None
-    odds = {1 / METRES[unit]: odd for unit, odd in _ODDS.items()} if stated is None else {stated: _STATED}
-    odds.setdefault(height / _ROOM, _NO_UNIT)
-
-    def likelihood(metre: float) -> float:
-        taller = np.log(height / metre / _ROOM)
-        room = -((taller / 0.14) ** 2) / 2 if taller < 0 else -2.2 * taller  # halls are high, but no room is low
-        return float(odds[metre] + room - (min((np.log(top / metre / _TOP) / 0.35) ** 2 / 2, 4) if top else 0))
-
-    metre = max(odds, key=likelihood)
-    return metre, metre == (stated or 1.0)
-
-
-def _heights(points: Floats, labels: Ints, planes: Planes, up: Floats) -> tuple[float, float]:
-    """Above the lowest floor: of the ceiling, and of a typical top of furniture. Each is 0 if there is none."""
     level, plumb, heights = planes.across(up, _LEVEL), planes.along(up, _LEVEL), planes.centers @ up
-    if not level.any() or planes.areas[plumb].sum() < 0.2 * planes.areas.sum():  # not a room
-        return 0.0, 0.0
+    if not level.any() or planes.areas[plumb].sum() < 0.1 * planes.areas.sum():
+        return stated or 1.0, stated is not None
     wide = level & (planes.areas > 0.3 * planes.areas[level].max())
     floor = heights[wide].min()
-    walls = planes.indices[plumb & (planes.areas > 0.2 * planes.areas[plumb].max())]
-    spans = [np.quantile(own, [0.01, 0.99]) for wall in walls[:32] if len(own := points[labels == wall] @ up)]
-    tall = [high - floor for low, high in spans if low - floor < 0.25 * (high - floor)]  # they stand on this floor
-    if len(tall) < 3:
-        return 0.0, 0.0
-    height = float(np.median(tall))
-    above = heights[wide & (heights - floor > 0.1 * height)] - floor
-    if len(above) and (ceilings := above[above > 0.8 * min(height, np.diff([0, *np.sort(above)]).max())]).size:
-        height = float(ceilings.min())
-    elif np.count_nonzero(np.abs(np.divide(tall, height) - 1) < 0.05) < 3:  # the scan ends below the walls' tops
-        return 0.0, 0.0
-    tops = level & (heights - floor > 0.02 * height) & (heights - floor < 0.45 * height)
-    return height, float(np.median(heights[tops]) - floor) if np.count_nonzero(tops) > 2 else 0.0
+    walls = planes.indices[plumb & (planes.areas > 0.2 * planes.areas[plumb].max())][:32]
+    spans = [np.quantile(own, [0.01, 0.99]) - floor for wall in walls if len(own := points[labels == wall] @ up)]
+    tall = np.array([high for low, high in spans if low < 0.25 * high])  # those that stand on this floor
+    if not len(tall):
+        return stated or 1.0, stated is not None
+    covers = planes.indices[planes.across(up, 60) & (planes.areas > 0.1 * planes.areas[level].max())]
+    height = _headroom(points[np.isin(labels, covers)], up, floor, float(np.median(tall)))
+    odds = {1 / METRES[unit]: odd for unit, odd in _ODDS.items()} if stated is None else {stated: _STATED}
+    if is_whole := bool(height):
+        odds.setdefault(height / _ROOM, _NO_UNIT)
+    else:  # the walls may be cut off, or those of a street
+        height, odds = float(tall.max()), {metre: odd for metre, odd in odds.items() if odd > _ODDS["ft"]}
+        if height < _ROOM and np.count_nonzero(tall > 0.95 * height) >= 4:  # a room without its ceiling
+            is_whole, odds[height / _ROOM] = True, _NO_UNIT
+    tops = heights[level & (heights - floor > 0.02 * height) & (heights - floor < 0.45 * height)] - floor
+    top = float(np.median(tops)) if is_whole and len(tops) > 2 else None
+    metre = max(odds, key=lambda metre: odds[metre] + _likelihood(height / metre, top and top / metre))
+    return metre, metre == stated or (metre == 1 and is_whole)
+
+
+def _likelihood(height: float, top: float | None) -> float:
+    """Of a room and its furniture, in metres. Halls are high, but no room is low."""
+    taller = np.log(height / _ROOM)
+    room = -((taller / 0.14) ** 2) / 2 if taller < 0 else -2.2 * taller
+    return float(room - (min((np.log(top / _TOP) / 0.35) ** 2 / 2, 4) if top else 0))
+
+
+def _headroom(level: Floats, up: Floats, floor: float, walls: float) -> float:
+    """The usual height of what is over the floor, from the points of floors, ceilings and roofs; 0 if it is open to the sky."""
+    heights = level @ up - floor
+    cells = np.floor((level - np.outer(heights, up)) / (0.15 * walls)) @ [1, 1 << 16, 1 << 32]
+    floored = np.unique(cells[heights < 0.05 * walls])
+    is_high = heights > 0.3 * walls
+    over = is_high & np.isin(cells, floored)
+    order = np.argsort(heights[over])
+    lowest = heights[over][order][np.unique(cells[over][order], return_index=True)[1]]
+    return float(np.quantile(lowest, 0.6)) if len(lowest) > 0.4 * len(np.union1d(floored, cells[is_high])) else 0.0
