@@ -52,7 +52,7 @@ def assert_true_to_plan(truth, elements, frame):
 def house():
     rng = np.random.default_rng(1)
     truth = flat(rng, rooms=3, storeys=2, attic=True)
-    return truth, *found_in(truth.scanned(300_000, 0.003, rng))
+    return truth, *found_in(truth.scanned(400_000, 0.003, rng))
 
 
 def test_a_scanned_house_is_true_to_its_plan(house):
