@@ -13,6 +13,8 @@ from ...arrays import Floats, Ints
 LEFT, RIGHT, FRONT, BACK, TOP, HEADING = range(6)
 EYE = 1.5  # the camera's height while the layout is found; the true one only scales the result
 FAR = 30.0  # where a wall or a ceiling is put that is not seen
+_CORNERS = np.array([(x, y, TOP) for x in (LEFT, RIGHT) for y in (FRONT, BACK) for _ in range(2)])
+_IS_FREE = np.tile([[1, 1, 0], [1, 1, 1]], (4, 1))
 
 
 @dataclass
@@ -30,9 +32,18 @@ class Layout:
     guessed: list[int] = field(default_factory=list)  # the room's sides whose distance is not evident
 
 
-def axes_of(block: Floats) -> Floats:
-    cos, sin = np.cos(block[HEADING]), np.sin(block[HEADING])
-    return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+def axes_of(blocks: Floats) -> Floats:
+    """(..., 3, 3), as rows."""
+    axes = np.zeros((*blocks.shape[:-1], 3, 3))
+    axes[..., 0, 0] = axes[..., 1, 1] = np.cos(blocks[..., HEADING])
+    axes[..., 0, 1] = np.sin(blocks[..., HEADING])
+    axes[..., 1, 0], axes[..., 2, 2] = 0.0 - axes[..., 0, 1], 1
+    return axes
+
+
+def corners_of(blocks: Floats) -> Floats:
+    """(..., 8, 3), with each foot before the corner above it."""
+    return (blocks[..., _CORNERS] * _IS_FREE) @ axes_of(blocks)
 
 
 def bounds_of(block: Floats) -> Floats:

@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints
 from ...assemblies.groups import SIDES, Group
 from ...model import Extent, Primitive
 from ..view import View
-from .blocks import EYE, FAR, Layout, axes_of, bounds_of, rendered
+from .blocks import EYE, FAR, Layout, axes_of, bounds_of, corners_of, rendered
 
 _KINDS = ("wall", "wall", "wall", "wall", "floor", "ceiling")
 _LEAST_SHARE = 0.001  # of the picture, for a side of the room
@@ -57,9 +57,7 @@ def _room_bounds(layout: Layout, rays: Floats, is_seen: Any) -> Floats:
     points = (rays * depths[:, None] + [0, 0, EYE])[is_seen[sides]]
     room = bounds_of(layout.room)
     reach = max([_OPEN_REACH, *np.abs(room.ravel()[is_seen])])
-    corners = [
-        np.array(np.meshgrid(*bounds_of(box.block))).reshape(3, -1).T @ axes_of(box.block) for box in layout.boxes
-    ]
+    corners = [corners_of(box.block) for box in layout.boxes]
     points = np.concatenate([points.clip(-reach, reach), *corners, np.empty((0, 3))])
     if not len(points):
         return room
