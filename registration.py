@@ -28,6 +28,9 @@ from .operators.handlers import HANDLERS
 from .operators.inspection import INSPECT, PRIMITIVA_OT_export_csv, PRIMITIVA_OT_split_unexplained, PrimitivaInspection
 from .operators.lengths import LENGTHS, PrimitivaLengths
 from .operators.lod import PRIMITIVA_OT_lod, PRIMITIVA_OT_lod_preview, PRIMITIVA_OT_lod_show
+from .operators.photos.editing import PRIMITIVA_OT_photo_project, PRIMITIVA_OT_photo_scale
+from .operators.photos.finding import PRIMITIVA_OT_photo
+from .operators.photos.settings import PHOTO_SETTINGS, PrimitivaPhoto
 from .operators.presets import PRIMITIVA_OT_preset_add, PRIMITIVA_OT_preset_apply, PRIMITIVA_OT_preset_remove
 from .operators.properties import SETTINGS, PrimitivaSettings
 from .operators.rigging import bones, editing, spheres
@@ -55,6 +58,7 @@ from .panels.hitboxes import PRIMITIVA_PT_hitboxes
 from .panels.inspection import PRIMITIVA_PT_inspect
 from .panels.legend import draw_legend
 from .panels.lod import PRIMITIVA_PT_asset_export, PRIMITIVA_PT_lod
+from .panels.photo import PRIMITIVA_PT_photo, PRIMITIVA_PT_photo_options
 from .panels.presets import PRIMITIVA_PT_presets
 from .panels.primitive import PRIMITIVA_PT_group, PRIMITIVA_PT_primitive
 from .panels.primitives import PRIMITIVA_MT_relate, PRIMITIVA_PT_primitives, PRIMITIVA_UL_primitives
@@ -121,6 +125,12 @@ CLASSES = (
     PRIMITIVA_PT_scene,
     PRIMITIVA_PT_scene_options,
     PRIMITIVA_PT_scene_classes,
+    PrimitivaPhoto,
+    PRIMITIVA_OT_photo,
+    PRIMITIVA_OT_photo_scale,
+    PRIMITIVA_OT_photo_project,
+    PRIMITIVA_PT_photo,
+    PRIMITIVA_PT_photo_options,
     PRIMITIVA_PT_assets,
     PRIMITIVA_PT_lod,
     PrimitivaBillboards,
@@ -147,6 +157,7 @@ _SCENE_PROPERTIES = {
     COLLIDER_SETTINGS: PrimitivaColliders,
     RIG_SETTINGS: PrimitivaRig,
     SCENE_SETTINGS: PrimitivaScene,
+    PHOTO_SETTINGS: PrimitivaPhoto,
     DETAIL: PrimitivaDetail,
     LENGTHS: PrimitivaLengths,
     INSPECT: PrimitivaInspection,

@@ -90,19 +90,30 @@ def _keep_only_origin(root: Object) -> None:
 
 def _export_glb(root: Object, path: str) -> None:
     _keep_only_origin(root)
-    bpy.ops.export_scene.gltf(filepath=path, export_format="GLB", export_extras=True, export_animations=False)
+    bpy.ops.export_scene.gltf(
+        filepath=path, export_format="GLB", export_extras=True, export_animations=False, export_cameras=True
+    )
 
 
 def _export_fbx(root: Object, path: str) -> None:
     _keep_only_origin(root)
-    bpy.ops.export_scene.fbx(filepath=path, use_custom_props=True, use_mesh_modifiers=False, bake_anim=False)
+    bpy.ops.export_scene.fbx(
+        filepath=path,
+        use_custom_props=True,
+        use_mesh_modifiers=False,
+        bake_anim=False,
+        path_mode="COPY",
+        embed_textures=True,
+    )
 
 
 def _export_usd(root: Object, path: str) -> None:
     if not bpy.app.build_options.usd:
         raise PrimitivaError("this Blender was built without USD")
     _keep_only_origin(root)
-    bpy.ops.wm.usd_export(filepath=path, convert_world_material=False, root_prim_path="/root")
+    bpy.ops.wm.usd_export(
+        filepath=path, convert_world_material=False, root_prim_path="/root", export_textures_mode="KEEP"
+    )
 
 
 EXPORTERS = {".fbx": _export_fbx, ".glb": _export_glb, **dict.fromkeys(BY_TARGET["usd"], _export_usd)}

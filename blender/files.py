@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..detectors.model import Model
+from ..detectors.photo.result import Photo
 from ..detectors.structure.result import Scene
 from ..errors import PrimitivaError
 from ..files import replacing
@@ -98,6 +99,12 @@ def write_scene(scene: Scene, capture: Capture | None, path: Path, name: str) ->
     if scan and scan.faces is None:
         scan = scan.part(thinned_rows(scan.points, _SCENE_POINTS))
     finished(_writing("blender.scenes.exporting", {"scene": scene, "scan": scan, "name": name}, path, WRITES_SCENE))
+
+
+def write_photo(found: Photo, path: Path, name: str) -> None:
+    """Write a photograph's camera and textured surfaces, under `name`, in the format of the suffix."""
+    arguments = {"found": found, "name": name}
+    finished(_writing("blender.photos.exporting", arguments, path, WRITES_SCENE, inputs=found.inputs))
 
 
 def writing_asset(function: str, arguments: dict[str, Any], path: Path, inputs: Sequence[str]) -> Steps[list[str]]:

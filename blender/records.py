@@ -39,6 +39,7 @@ Role = Literal[
     "element",
     "example",
     "graph",
+    "photo_part",
 ]
 
 

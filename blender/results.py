@@ -150,6 +150,7 @@ def _blocks() -> set[ID]:
     data = bpy.data
     kinds = (
         data.actions,
+        data.cameras,
         data.collections,
         data.curves,
         data.images,

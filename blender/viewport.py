@@ -69,6 +69,15 @@ def show_textures(screens: Iterable[Screen]) -> None:
         view.shading.color_type = "TEXTURE"
 
 
+def show_photo(root: Object, screens: Iterable[Screen]) -> None:
+    """Look through the scene's camera. The solid view has the baked texture, and the material preview the live one."""
+    for view in views(screens):
+        view.shading.color_type, view.region_3d.view_perspective = "TEXTURE", "CAMERA"
+        if view.shading.type == "SOLID":
+            view.shading.type = "MATERIAL"
+        _show(root, view)
+
+
 def light_flatly(screens: Iterable[Screen], is_flat: bool) -> None:
     """Shading would keep dots from the colours of a legend. Only a screen that was changed is changed back."""
     lights: Any = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")

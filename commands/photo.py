@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import api
+from ..blender import suffixes
 from ..detectors.photo.layout.scaling import Known
 from ..detectors.photo.result import Photo
 from ..errors import PrimitivaError
@@ -17,7 +18,7 @@ from ..formats.pictures import Photograph
 from ..options import COMMON, METRES, PHOTO, READING, SOURCE, picked, resolve
 from ..progress import Progress, silent
 
-THROUGH_BLENDER: tuple[str, ...] = ()
+THROUGH_BLENDER = suffixes.WRITES_SCENE
 WRITES = (".json", *photos.SUFFIXES, *THROUGH_BLENDER)
 
 _SCALES = ("camera_height", "room_height", "length")
@@ -104,5 +105,9 @@ def write(found: Photo, path: Path, _source: Any, name: str) -> None:
         photos.write_normals(found, path)
     elif not found.groups:
         raise PrimitivaError(f"Cannot write {path}: nothing was found in {name}. {' '.join(found.warnings)}".strip())
+    elif path.suffix.lower() in THROUGH_BLENDER:
+        from ..blender import files as blender_files
+
+        blender_files.write_photo(found, path, name)
     else:
         photos.write_meshes(found, path)

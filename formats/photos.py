@@ -39,10 +39,13 @@ def write_meshes(found: Photo, path: Path) -> None:
         mesh_files.write(list(patches_of(found)), found.up, scratch)
 
 
+def normal_colors(found: Photo) -> Singles:
+    """The usual colours of a normal map, from 0 to 1: red to the right, green up, and blue towards the camera."""
+    return found.normals * np.array([0.5, -0.5, -0.5], np.float32) + 0.5
+
+
 def write_normals(found: Photo, path: Path) -> None:
-    """A .png has the usual colours of a normal map: red to the right, green up, and blue towards the camera."""
-    normals = found.normals
-    _write_map(normals if path.suffix.lower() == ".npy" else normals * np.array([0.5, -0.5, -0.5], np.float32) + 0.5, path)
+    _write_map(found.normals if path.suffix.lower() == ".npy" else normal_colors(found), path)
 
 
 def write_confidence(found: Photo, path: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import bpy
@@ -86,9 +86,9 @@ def _needs_baking(package: Package) -> bool:
     return bool(is_loose or data.drivers or any(bone.constraints for bone in armature.pose.bones))
 
 
-def _save_images(package: Package, folder: Path) -> None:
+def save_images(materials: Iterable[Material], folder: Path) -> None:
     """Make each image a file of its own in the folder."""
-    nodes = (node for material in _materials(package) for node in all_nodes(material.node_tree))
+    nodes = (node for material in materials for node in all_nodes(material.node_tree))
     images = {node.image for node in nodes if node.type == "TEX_IMAGE" and node.image and node.image.size[0]}
     taken: set[str] = set()
     for image in sorted(images, key=lambda image: image.name_full):
@@ -130,7 +130,7 @@ def _write_glb(package: Package, path: Path) -> None:
 
 
 def _write_fbx(package: Package, path: Path) -> None:
-    _save_images(package, Path(bpy.app.tempdir, "textures"))
+    save_images(_materials(package), Path(bpy.app.tempdir, "textures"))
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         use_custom_props=True,
@@ -146,7 +146,7 @@ def _write_fbx(package: Package, path: Path) -> None:
 
 
 def _write_obj(package: Package, path: Path) -> None:
-    _save_images(package, _texture_folder(path))
+    save_images(_materials(package), texture_folder(path))
     materials = bool(_materials(package))
     bpy.ops.wm.obj_export(filepath=str(path), export_colors=True, export_materials=materials, path_mode="RELATIVE")
 
@@ -156,7 +156,7 @@ def _write_usd(package: Package, path: Path) -> None:
         raise PrimitivaError("this Blender was built without USD")
     if bpy.data.actions:
         package.warnings.append("The USD file has the armature as it is posed; .glb and .fbx keep its animations")
-    _save_images(package, _texture_folder(path))
+    save_images(_materials(package), texture_folder(path))
     bpy.ops.wm.usd_export(
         filepath=str(path),
         export_textures_mode="KEEP",
@@ -173,7 +173,7 @@ def _write_usd(package: Package, path: Path) -> None:
     stage.Save()
 
 
-def _texture_folder(path: Path) -> Path:
+def texture_folder(path: Path) -> Path:
     """A name that had to be simplified gets a checksum, so that two files never share their textures."""
     plain = re.sub(r"[^\w.-]", "_", path.stem, flags=re.ASCII)
     mark = "" if plain == path.stem else f"_{zlib.crc32(os.fsencode(path.stem)):08x}"

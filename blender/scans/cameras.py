@@ -15,19 +15,28 @@ from ..frames import squared
 
 def add_camera(camera: Camera, scan: Object, scene: Scene) -> None:
     """A camera that sees the scan as its image did. A scene that has none takes it, and the image's size."""
-    lens: Any = bpy.data.cameras.new(f"{scan.name} Camera")
-    lens.sensor_fit, lens.display_size = "HORIZONTAL", 0.2
-    lens.lens = camera.fx * lens.sensor_width / camera.width
-    aspect = camera.fx / camera.fy
-    lens.shift_x = ((camera.width - 1) / 2 - camera.cx) / camera.width
-    lens.shift_y = (camera.cy - (camera.height - 1) / 2) * aspect / camera.width
-    obj = bpy.data.objects.new(lens.name, lens)
+    obj = new_camera(camera, f"{scan.name} Camera")
     obj.parent, obj.rotation_euler = scan, (math.pi, 0, 0)
     scan.users_collection[0].objects.link(obj)
     if scene.camera is None:
-        scene.camera, render = obj, scene.render
-        render.resolution_x, render.resolution_y, render.resolution_percentage = camera.width, camera.height, 100
-        render.pixel_aspect_x, render.pixel_aspect_y = max(1 / aspect, 1), max(aspect, 1)
+        look_through(obj, camera, scene)
+
+
+def new_camera(camera: Camera, name: str) -> Object:
+    """An object with this lens and shift, in no collection yet."""
+    lens: Any = bpy.data.cameras.new(name)
+    lens.sensor_fit, lens.display_size = "HORIZONTAL", 0.2
+    lens.lens = camera.fx * lens.sensor_width / camera.width
+    lens.shift_x = ((camera.width - 1) / 2 - camera.cx) / camera.width
+    lens.shift_y = (camera.cy - (camera.height - 1) / 2) * (camera.fx / camera.fy) / camera.width
+    return bpy.data.objects.new(lens.name, lens)
+
+
+def look_through(obj: Object, camera: Camera, scene: Scene) -> None:
+    """Have the scene render with this object, at the size of its image."""
+    scene.camera, render, aspect = obj, scene.render, camera.fx / camera.fy
+    render.resolution_x, render.resolution_y, render.resolution_percentage = camera.width, camera.height, 100
+    render.pixel_aspect_x, render.pixel_aspect_y = max(1 / aspect, 1), max(aspect, 1)
 
 
 def pinhole(scene: Scene, width: int, height: int) -> Camera:

@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt
 
 from ...detectors.arrays import Flags, Floats, Ints
 from ...errors import PrimitivaError
@@ -38,6 +37,8 @@ def pack(sizes: Floats, resolution: int, padding: int) -> Layout:
 
 def padded(image: NDArray[Any], drawn: Flags) -> NDArray[Any]:
     """Give each texel that is not drawn the value of the nearest that is, for filtering to mix in."""
+    from scipy.ndimage import distance_transform_edt
+
     if not drawn.any():
         return image
     rows, columns = distance_transform_edt(~drawn, return_distances=False, return_indices=True)

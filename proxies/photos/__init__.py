@@ -1,0 +1,1 @@
+"""A photograph as a texture for the surfaces that it shows. Needs numpy and Pillow only."""
