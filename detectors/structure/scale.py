@@ -10,6 +10,7 @@ _ODDS = {"m": 0.0, "mm": -1.0, "cm": -1.5, "ft": -2.0, "in": -2.5}  # log odds o
 _NO_UNIT = -4.5  # as from photogrammetry
 _STATED = 1.5
 _ROOM, _TOP = 2.7, 0.6  # the usual heights of a ceiling, and of a seat or a table
+_HIGH_ROOM = 3.6
 _LEVEL = 5.0  # degrees
 
 
@@ -28,10 +29,12 @@ def metre_of(points: Floats, labels: Ints, planes: Planes, up: Floats, stated: f
     covers = planes.indices[planes.across(up, 60) & (planes.areas > 0.1 * planes.areas[level].max())]
     height = _headroom(points[np.isin(labels, covers)], up, floor, float(np.median(tall)))
     odds = {1 / METRES[unit]: odd for unit, odd in _ODDS.items()} if stated is None else {stated: _STATED}
+    if stated is None and not 0 < height * METRES["ft"] < _HIGH_ROOM:  # it may as well be a hall in metres
+        del odds[1 / METRES["ft"]]
     if is_whole := bool(height):
         odds.setdefault(height / _ROOM, _NO_UNIT)
     else:  # the walls may be cut off, or those of a street
-        height, odds = float(tall.max()), {metre: odd for metre, odd in odds.items() if odd > _ODDS["ft"]}
+        height = float(tall.max())
         if height < _ROOM and np.count_nonzero(tall > 0.95 * height) >= 4:  # a room without its ceiling
             is_whole, odds[height / _ROOM] = True, _NO_UNIT
     tops = heights[level & (heights - floor > 0.02 * height) & (heights - floor < 0.45 * height)] - floor
@@ -43,8 +46,8 @@ def metre_of(points: Floats, labels: Ints, planes: Planes, up: Floats, stated: f
 def _likelihood(height: float, top: float | None) -> float:
     """Of a room and its furniture, in metres. Halls are high, but no room is low."""
     taller = np.log(height / _ROOM)
-    room = -((taller / 0.14) ** 2) / 2 if taller < 0 else -2.2 * taller
-    return float(room - (min((np.log(top / _TOP) / 0.35) ** 2 / 2, 4) if top else 0))
+    room = -((taller / 0.14) ** 2) / 2 if taller < 0 else -1.3 * taller
+    return float(room - (min((np.log(top / _TOP) / 0.35) ** 2 / 2, 2) if top else 0))
 
 
 def _headroom(level: Floats, up: Floats, floor: float, walls: float) -> float:
