@@ -10,14 +10,13 @@ from primitiva.detectors.depth.camera import Camera
 from primitiva.detectors.vectors import ZERO, along, combine, cross, dot, row, times, unit
 
 from ..frames import Array, Frame
-from .lighting import Lights, light_at
+from .lighting import GOLDEN_ANGLE, Lights, light_at
 from .patterns import SIDE
 from .raster import compiled, corners_from, rasterised
 from .stage import Stage
 
 _BLOCK = 4  # light changes slowly, so it is found once for each triangle in a block of this many samples squared
 _REACH = np.geomspace(1.5, 40, 32)  # of ambient occlusion, in blocks
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 class View(NamedTuple):
@@ -30,8 +29,7 @@ def view(stage: Stage, lights: Lights, camera: Camera, pose: Frame, occlusion: f
     """With four samples a pixel. The stage must be closed, and the camera's size even."""
     fine = replace(camera, width=2 * camera.width, height=2 * camera.height, fx=2 * camera.fx, fy=2 * camera.fy)
     fine = replace(fine, cx=2 * camera.cx + 0.5, cy=2 * camera.cy + 0.5)
-    corners = (stage.corners.reshape(-1, 3) @ pose.axes.T).reshape(stage.corners.shape)
-    eye = pose.axes @ pose.origin
+    corners, eye = stage.corners_in(pose.axes), pose.axes @ pose.origin
     nearness, seen = rasterised(corners, camera, eye)
     shade = _creases(nearness[::2, ::2], camera.fx / 2) ** occlusion
     radiance = np.zeros((camera.height, camera.width, 3), np.float32)
@@ -45,7 +43,7 @@ def _creases(nearness: NDArray[np.float32], focal: float) -> NDArray[np.float32]
     (height, width), rim = nearness.shape, int(_REACH.max()) + 1
     padded, hidden = np.pad(nearness, rim, "reflect", reflect_type="odd"), np.zeros_like(nearness)
     for turn, reach in enumerate(_REACH):
-        x, y = round(reach * np.cos(turn * _GOLDEN_ANGLE)), round(reach * np.sin(turn * _GOLDEN_ANGLE))
+        x, y = round(reach * np.cos(turn * GOLDEN_ANGLE)), round(reach * np.sin(turn * GOLDEN_ANGLE))
         pair = padded[rim + y :, rim + x :][:height, :width] + padded[rim - y :, rim - x :][:height, :width]
         slope = (pair / nearness - 2).clip(0) * float(focal / np.hypot(x, y) / 2)
         hidden += slope / (1 + np.square(slope * slope))  # what is far in front hides nothing

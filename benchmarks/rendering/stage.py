@@ -11,7 +11,7 @@ from primitiva.detectors.structure.furniture.parts import Mesh, joined
 from ..frames import Array, Frame, unit
 from .patterns import texture
 
-_CREASE = np.cos(np.radians(40))
+_CREASE = np.cos(np.radians(50))
 _UV_AXES = np.array([(1, 2), (0, 2), (0, 1)])  # of a face that looks along x, y or z
 
 
@@ -49,6 +49,9 @@ class Stage(NamedTuple):
     part: NDArray[np.intp]
     textures: NDArray[np.uint8]
 
+    def corners_in(self, axes: Array) -> Array:
+        return (self.corners.reshape(-1, 3) @ axes.T).reshape(self.corners.shape)
+
 
 def moved(parts: Iterable[Part], frame: Frame) -> Iterator[Part]:
     return (part._replace(frame=frame.place(part.frame)) for part in parts)
@@ -81,10 +84,10 @@ def _areas(corners: Array) -> Array:
 
 
 def _normals(vertices: Array, triangles: NDArray[np.int32]) -> Array:
-    """Smooth on a triangle whose neighbours all turn little from it."""
+    """Smooth at a vertex whose triangles all face much the same way."""
     areas = _areas(vertices[triangles]) + 1e-15
     sums = np.column_stack([np.bincount(triangles.ravel(), one.repeat(3), len(vertices)) for one in areas.T])
     flat, smooth = unit(areas)[:, None], unit(sums[triangles] + 1e-15)
     is_crease = np.zeros(len(vertices), bool)
-    is_crease[triangles[((flat * smooth).sum(axis=2) < _CREASE / 2)]] = True
-    return np.where((((flat * smooth).sum(axis=2) > _CREASE) & ~is_crease[triangles])[..., None], smooth, flat)
+    is_crease[triangles[(flat * smooth).sum(axis=2) < _CREASE]] = True
+    return np.where(is_crease[triangles, None], flat, smooth)
