@@ -27,7 +27,7 @@ _CONTESTED = 0.25  # the weight of a wrong reading of a piece, which seldom matt
 _RIDGE = 0.02
 # What these rooms show too seldom to fit, and the signs that the other weights must have.
 _LIMITS = {"stolen": (None, -3), "raised": (None, -2.5), "groundless": (-2.5, -2.5)}
-_LIMITS |= {"crowded": (None, -4), "shapeless": (None, -8), "small": (None, 1.2)}
+_LIMITS |= {"crowded": (None, -8), "shapeless": (None, -8), "small": (None, 1.2)}
 _LIMITS |= dict.fromkeys(("area", "fit", "loose", "found", "seen", "crown"), (0, None))
 _LIMITS |= dict.fromkeys(("strays", "rim", "spill", "lone plane", "stretch", "in wall", "on bare floor"), (None, 0))
 _LIMITS |= dict.fromkeys(("overturned", "odd size", "shrunk"), (None, 0))

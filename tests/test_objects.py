@@ -75,8 +75,10 @@ def test_a_box_that_fits_any_way_up_is_upright(classes):
 
 
 def test_bounds_reach_the_floor_where_the_legs_were_not_seen(classes):
-    points, box = laid(piece("table", "dining"), (0, 0, 50))
-    (item,) = found_in(site_with(points[points[:, 2] > 0.4]), classes)
+    points, box = laid(piece("table", "pedestal"), (0, 0, 50))
+    is_top = points[:, 2] > box["size"][2] - 0.01
+    site = site_with(points[is_top], points[~is_top & (points[:, 2] > 0.4)])
+    (item,) = found_in(replace(site, kinds=["plane", "sphere"]), classes)
     assert item.kind == "table"
     assert item.size[2] == pytest.approx(box["size"][2], abs=0.03)
 
@@ -121,7 +123,7 @@ def test_a_row_too_long_for_one_grid_is_searched_in_pieces(classes):
 
 
 def test_a_cluttered_room_from_one_viewpoint():
-    scan = furnished("hard", 0, 150_000)
+    scan = furnished("hard", 0, 100_000)
     counts = tally(scan, primitiva.scene(scan.points).to_dict()["groups"])
     hits, errors = (sum(n for (_, one), n in counts.items() if (one == "hit") == is_hit) for is_hit in (True, False))
     assert 2 * hits / (2 * hits + errors) > 0.7

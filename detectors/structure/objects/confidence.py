@@ -27,7 +27,7 @@ WEIGHTS = {
     "backed": 2.1,
     "odd size": -2.9,
     "shrunk": -4.3,
-    "crowded": -4.0,
+    "crowded": -8.0,
     "shapeless": -8.0,
     "crown": 0.9,
     "stretch": -0.7,

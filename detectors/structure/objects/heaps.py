@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from ...arrays import Flags, Floats, Ints
 from ...grouping import members_by_label
-from ..clusters import clusters_of
+from ..clusters import connected, one_in_each_cell
 from ..elements import Element, Room, Storey
 from ..segments import UP, Segments
 from ..site import Site
@@ -47,7 +48,9 @@ def heaps_of(site: Site, segments: Segments, structure: Sequence[Element]) -> It
     links = links_of(samples, cell)
     labels = np.full(len(samples), NOTHING, np.int32)
     is_kept = (np.diff(links.indptr) >= 2) | (tops != NOTHING)
-    labels[is_kept] = clusters_of(samples[is_kept], _GAP * cell)
+    few, nearest = one_in_each_cell(samples[is_kept], _GAP * cell / 2)
+    pairs = KDTree(samples[is_kept][few]).query_pairs(_GAP * cell, output_type="ndarray")
+    labels[is_kept] = connected(pairs, len(few))[nearest]
     pieces = [piece for own in members_by_label(labels, labels.max() + 1) for piece in _halved(samples, own, cell)]
     numbers = np.zeros_like(labels)
     labels.fill(NOTHING)
@@ -99,7 +102,7 @@ def _halved(samples: Floats, own: Ints, cell: float) -> Iterator[Ints]:
         yield own
         return
     places = samples[own, spans.argmax()]
-    counts, edges = np.histogram(places, 128, places.min() + spans.max() * np.array([0.3, 0.7]))
+    counts, edges = np.histogram(places, 60, places.min() + spans.max() * np.array([0.3, 0.7]))
     is_before = places < edges[counts.argmin() :][:2].mean()
     yield from _halved(samples, own[is_before], cell)
     yield from _halved(samples, own[~is_before], cell)
