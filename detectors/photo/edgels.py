@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Singles
 
 _OPPONENTS = np.array([[0.33, 0.45, 0.22], [0.35, -0.35, 0], [0.18, 0.18, -0.36]], np.float32)
-_FAINTEST = 0.2  # in levels a pixel: under the slope of a step of one level
-_ABOVE_NOISE = 2.5
+_BANDING = 0.35  # levels a pixel by which a crest must stand out: more than the steps of one level in smooth shading
+_ABOVE_NOISE = 2.0
 _MARGIN = 3  # smoothing takes this from each side
 
 
@@ -52,12 +52,13 @@ def find_edgels(planes: Singles) -> Edgels:
     middle = strength[2:-2, 2:-2]
     in_row = steep[2:-2, 2:-2] & (middle > strength[2:-2, 1:-3]) & (middle >= strength[2:-2, 3:-1])
     in_column = ~steep[2:-2, 2:-2] & (middle > strength[1:-3, 2:-2]) & (middle >= strength[3:-1, 2:-2])
-    crest[2:-2, 2:-2] = (in_row | in_column) & (middle > max(_FAINTEST, _ABOVE_NOISE * noise))
+    crest[2:-2, 2:-2] = (in_row | in_column) & (middle > max(_BANDING, _ABOVE_NOISE * noise))
 
     at = np.flatnonzero(crest)
     step = np.where(steep.flat[at], 1, strength.shape[1])
     flat = strength.ravel()
-    sharp = np.minimum(flat[at - 2 * step], flat[at + 2 * step]) < 0.7 * flat[at]
+    flanks = np.array([flat[at - 2 * step], flat[at + 2 * step]])
+    sharp = (flanks.min(axis=0) < 0.7 * flat[at]) & (flanks.mean(axis=0) < flat[at] - _BANDING)
     at, step = at[sharp], step[sharp]
     before, peak, after = (np.log(flat[at + side * step] + 1e-3) for side in (-1, 0, 1))
     shift = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-6)

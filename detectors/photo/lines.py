@@ -15,10 +15,10 @@ _LARGEST = 900  # a picture with a longer side is reduced
 _LEVELS = ((1, 8), (2, 12), (4, 12))  # pixels to a cell, and the fewest edgels in a run
 _SHORTEST = 12.0
 _MOST_RUNS = 900
-_GAP = 8.0  # that a segment may bridge, and a share of the shorter part's length besides
+_GAP = 8.0  # cells that a segment may bridge, and a share of the shorter part's length besides
 _GAP_SHARE = 0.25
 _STRAY = 0.7  # of the parts' ends from the line that joins them
-_FRAME = 0.02  # of the longer side: an edge that keeps so near to one side is the picture's border
+_FRAME = 0.02  # of the longer side: an edge that runs along a side, so near to it, is the picture's border
 
 
 class Lines(NamedTuple):
@@ -55,14 +55,16 @@ def _runs(planes: Singles) -> tuple[Floats, Indices, Floats]:
     return points, runs, weights
 
 
-def _neighbours(ends: Floats, directions: Floats) -> list[list[int]]:
+def _neighbours(ends: Floats, directions: Floats, cells: Floats) -> list[list[int]]:
     """Pairs of runs that may continue each other, the closest first."""
     lengths, middles = lengths_of(ends), ends.mean(axis=1)
     longest = np.argsort(-lengths, kind="stable")[:_MOST_RUNS]
     a, b = longest[np.array(np.nonzero(np.triu(np.abs(directions[longest] @ directions[longest].T) > 0.99, 1)))]
     apart = middles[b] - middles[a]
     gaps = np.abs(np.sum(apart * directions[a], axis=1)) - (lengths[a] + lengths[b]) / 2
-    near = (gaps < _GAP + _GAP_SHARE * lengths[b]) & (np.abs(cross(apart, directions[a])) < 3)
+    near = (gaps < _GAP * np.maximum(cells[a], cells[b]) + _GAP_SHARE * lengths[b]) & (
+        np.abs(cross(apart, directions[a])) < 3
+    )
     return np.column_stack([a, b])[near][np.argsort(gaps[near], kind="stable")].tolist()
 
 
@@ -73,10 +75,11 @@ def _joined(points: Floats, runs: Indices, weights: Floats) -> Indices:
     z = points @ [1, 1j]  # as complex numbers, the mean square about the middle has twice the line's angle
     sums = np.zeros((len(ends), 3), complex)
     np.add.at(sums, runs, weights[:, None] * z[:, None] ** np.arange(3))
-    slack = _STRAY * np.sqrt(np.bincount(runs) / np.bincount(runs, weights))
+    cells = np.bincount(runs) / np.bincount(runs, weights)
+    slack = (_STRAY * cells**0.75).tolist()
     tips = [[(tip, allowed) for tip in pair] for pair, allowed in zip((ends @ [1, 1j]).tolist(), slack, strict=True)]
     owners = np.arange(len(ends))
-    for pair in _neighbours(ends, fits.directions):
+    for pair in _neighbours(ends, fits.directions, cells):
         a, b = owners[pair].tolist()
         if a == b:
             continue
@@ -120,6 +123,7 @@ def find_lines(picture: NDArray[np.uint8]) -> Lines:
     segments, roughness = _fitted(points, _joined(points, runs, weights), weights)
     at_side = np.abs(segments[:, :, None] - _content(picture)).max(axis=1) < _FRAME * max(picture.shape)
     lengths = lengths_of(segments)
+    at_side &= np.abs(np.diff(segments, axis=1)) < 0.06 * lengths[:, None, None]
     kept = np.flatnonzero((lengths >= _SHORTEST) & ~at_side.any(axis=(1, 2)))
     kept = kept[np.argsort(-lengths[kept], kind="stable")]
     return Lines((segments[kept] + 0.5) * pixel - 0.5, roughness[kept] * pixel, pixel)

@@ -43,7 +43,9 @@ class NormalMap:
     def manhattan(self) -> Singles:
         """Each normal replaced by the nearest of the world's axes."""
         along = self.normals @ self.shot.rotation.T.astype(np.float32)
-        return np.concatenate([self.shot.rotation, -self.shot.rotation]).astype(np.float32)[np.dstack([along, -along]).argmax(axis=2)]
+        return np.concatenate([self.shot.rotation, -self.shot.rotation]).astype(np.float32)[
+            np.dstack([along, -along]).argmax(axis=2)
+        ]
 
     @cached_property
     def sparse(self) -> Singles:

@@ -3,15 +3,19 @@
 import numpy as np
 
 from ..arrays import Floats
-from .views import LOOSEST, Evidence, Views, match, refined, scores
+from .evidence import Evidence
+from .guesses import LOOSEST, UP, Guesses, match, refined, scores
 
 _PAIRED = 40  # of the longest segments, whose crossings are tried as vanishing points
-_POINTS = 6
+_POINTS = 4
+_PLUMB = (0, 1, 0)  # where a level camera's upright edges meet; always tried
+_CORNERS = 30
 _FOCALS = np.geomspace(0.36, 2.4, 11)
 _TRIED = 12  # segments that are tried as the next level direction
 _SEARCHED, _FITTED = 120, 400  # segments
-_RIVALS = 8
-_MOST_HEADINGS = 4
+_RIVALS, _EFFORT = 6, 500  # guesses that are followed up; or more, up to this product with the segments
+_MOST_HEADINGS = 5
+_HOPELESS = 5.0  # a fall in the score after which no further heading is tried
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -28,61 +32,95 @@ def _strong_points(evidence: Evidence) -> Floats:
     for _ in range(_POINTS):
         chosen.append(np.maximum(gains, explained).sum(axis=1).argmax())
         explained = np.maximum(explained, gains[chosen[-1]])
-    return points[np.unique(chosen)]
+    return np.vstack([points[list(dict.fromkeys(chosen))], _PLUMB])
 
 
-def _next_headings(views: Views, evidence: Evidence, odds: Floats) -> Floats:
-    """About each view's third row, the heading that adds most to the odds that the segments have already."""
+def _next_headings(guesses: Guesses, evidence: Evidence, odds: Floats) -> Floats:
+    """About each guess's third row, the heading that adds most to the odds that the segments have already."""
     tried = np.argsort(-evidence.lengths / (1 + odds), axis=1, kind="stable")[:, :_TRIED]
-    x, y = np.moveaxis(evidence.lines.T[tried] * views.lenses @ views.rotations[:, :2].transpose(0, 2, 1), 2, 0)
-    trials = views._replace(headings=np.arctan2(y, x))
-    sines = np.abs(evidence.misses(trials.directions[:, 3:] * views.lenses)[0])
-    added = evidence.odds(np.minimum(sines[:, ::2], sines[:, 1::2]), views.noise[:, None, None])
+    x, y = np.moveaxis(evidence.lines.T[tried] * guesses.lenses @ guesses.rotations[:, :2].transpose(0, 2, 1), 2, 0)
+    trials = guesses._replace(headings=np.arctan2(y, x))
+    sines = np.abs(evidence.misses(trials.directions[:, 3:] * guesses.lenses)[0])
+    added = evidence.odds(np.minimum(sines[:, ::2], sines[:, 1::2]), guesses.noise[:, None, None])
     gains = np.log1p(np.maximum(added, odds[:, None])) @ evidence.weights
     return np.take_along_axis(trials.headings, gains.argmax(axis=1)[:, None], 1)
 
 
-def _first_guesses(evidence: Evidence, focals: Floats) -> Views:
-    """Each strong point with each focal length, and the best pair of directions across it."""
-    points = _strong_points(evidence)
-    focals, points = np.tile(focals, len(points)), np.repeat(points, len(focals), axis=0)
-    axes = _unit(points * np.column_stack([np.ones((len(focals), 2)), focals]))
-    across = _unit(np.cross(axes, np.eye(3)[np.abs(axes).argmin(axis=1)]))
+def _axes(points: Floats, focals: Floats) -> Floats:
+    """The direction (points, focals, 3) of each vanishing point at each focal length."""
+    return _unit(points[:, None] * np.column_stack([np.ones((len(focals), 2)), focals]))
+
+
+def _about(axes: Floats, across: Floats, focals: Floats, noise: float) -> Guesses:
     rotations = np.stack([across, np.cross(axes, across), axes], axis=1)
-    views = Views(rotations, focals, np.empty((len(focals), 0)), np.full(len(focals), LOOSEST))
-    headings = _next_headings(views, evidence, evidence.odds(evidence.misses(points)[0], LOOSEST))
-    return views._replace(rotations=views._replace(headings=headings).directions[:, [3, 4, 2]])
+    return Guesses(rotations, focals, np.empty((len(focals), 0)), np.full(len(focals), noise))
 
 
-def _upright(views: Views) -> Views:
+def _from_points(evidence: Evidence, points: Floats, focals: Floats) -> Guesses:
+    """Each point with each focal length, and the best pair of directions across it."""
+    axes = _axes(points, focals).reshape(-1, 3)
+    guesses = _about(
+        axes, _unit(np.cross(axes, np.eye(3)[np.abs(axes).argmin(axis=1)])), np.tile(focals, len(points)), LOOSEST
+    )
+    odds = np.repeat(evidence.odds(evidence.misses(points)[0], LOOSEST), len(focals), axis=0)
+    turned = guesses._replace(headings=_next_headings(guesses, evidence, odds))
+    return guesses._replace(rotations=turned.directions[:, [3, 4, UP]])
+
+
+def _from_corners(evidence: Evidence, points: Floats) -> Guesses:
+    """Each point with the corners that lie across it, at the focal length that makes them right angles."""
+    focals = np.geomspace(_FOCALS[0], _FOCALS[-1], 48)
+    axes, corners = _axes(points, focals), evidence.corners[:, :_CORNERS]
+    planes = evidence.lines.T[corners][:, :, None] * np.column_stack([focals, focals, np.ones_like(focals)])
+    arms = _unit(np.cross(planes[:, None], axes[:, None]))  # (2, points, corners, focals, 3)
+    across = (np.abs(evidence.misses(points)[0][:, corners]) > 0.05).all(axis=1)
+    acute = np.sum(arms[0] * arms[1], axis=-1) > 0
+    point, corner, focal = (found[:_CORNERS] for found in np.nonzero(np.diff(acute) & across[..., None]))
+    return _about(axes[point, focal], arms[0, point, corner, focal], focals[focal], LOOSEST / 4)
+
+
+def _first_guesses(evidence: Evidence, focal: float | None) -> Guesses:
+    points = _strong_points(evidence)
+    if focal is not None:
+        return _from_points(evidence, points, np.array([focal]))
+    upright = points[np.abs(points[:, 1]) > 2 * np.hypot(points[:, 0], points[:, 2])]
+    both = zip(_from_points(evidence, points, _FOCALS), _from_corners(evidence, upright[[0, -1]]), strict=True)
+    return Guesses(*map(np.concatenate, both))
+
+
+def _upright(guesses: Guesses) -> Guesses:
     """With the third row up: the direction for which the camera is most nearly level, above all from side to side."""
-    level = np.abs(views.rotations[..., 1]) - np.abs(views.rotations[..., 0])
-    rows = np.take_along_axis(views.rotations, (level.argmax(axis=1)[:, None, None] + [[1], [2], [0]]) % 3, 1)
+    level = np.abs(guesses.rotations[..., 1]) - np.abs(guesses.rotations[..., 0])
+    rows = np.take_along_axis(guesses.rotations, (level.argmax(axis=1)[:, None, None] + [[1], [2], [0]]) % 3, 1)
     rows[rows[:, 2, 1] > 0, 1:] *= -1
-    return views._replace(rotations=rows)
+    return guesses._replace(rotations=rows)
 
 
-def _rivals(views: Views, evidence: Evidence) -> Views:
-    """The best views that differ from each other."""
-    views = views.pick(np.argsort(-scores(views, evidence), kind="stable"))
-    cosines = np.abs(np.einsum("aik,bjk->abij", views.rotations, views.rotations)).max(axis=3).min(axis=2)
-    alike = (cosines > np.cos(np.radians(2))) & (np.abs(np.log(views.focals / views.focals[:, None])) < 0.05)
-    return views.pick(np.flatnonzero(~np.tril(alike, -1).any(axis=1))[:_RIVALS])
+def _rivals(guesses: Guesses, evidence: Evidence) -> Guesses:
+    """The best guesses that differ from each other."""
+    guesses = guesses.pick(np.argsort(-scores(guesses, evidence), kind="stable"))
+    cosines = np.abs(np.einsum("aik,bjk->abij", guesses.rotations, guesses.rotations)).max(axis=3).min(axis=2)
+    alike = (cosines > np.cos(np.radians(2))) & (np.abs(np.log(guesses.focals / guesses.focals[:, None])) < 0.05)
+    return guesses.pick(
+        np.flatnonzero(~np.tril(alike, -1).any(axis=1))[: max(_EFFORT // len(evidence.lengths), _RIVALS)]
+    )
 
 
-def best_view(evidence: Evidence, focal: float | None) -> Views:
-    """The one view that explains the segments best, of which there must be two or more."""
+def best_guess(evidence: Evidence, focal: float | None) -> Guesses:
+    """The one guess that explains the segments best, of which there must be two or more."""
     zoom = focal is None
     few, many = evidence.longest(_SEARCHED), evidence.longest(_FITTED)
-    views = refined(_first_guesses(few, _FOCALS if focal is None else np.array([focal])), few, 4, zoom=zoom)
-    views = refined(_upright(_rivals(views, few)), many, 5, zoom=zoom)
-    best, best_score = views, -np.inf
+    guesses = refined(_upright(_first_guesses(few, focal)), few, 4, zoom=zoom)
+    guesses = refined(_rivals(_upright(guesses), few), many, 5, zoom=zoom)
+    best, best_score = guesses, -np.inf
     for count in range(_MOST_HEADINGS + 1):
         if count:
-            added = _next_headings(views, many, match(views, many).odds)
-            views = refined(views._replace(headings=np.hstack([views.headings, added])), many, 3, zoom=zoom)
-        score = scores(views, many)
-        if score.max() <= best_score:
+            added = _next_headings(guesses, many, match(guesses, many).odds)
+            guesses = refined(guesses._replace(headings=np.hstack([guesses.headings, added])), many, 3, zoom=zoom)
+        score = scores(guesses, many)
+        if score.max() > best_score:
+            best, best_score = guesses.pick(score.argmax()[None]), score.max()
+        elif score.max() < best_score - _HOPELESS:
             break
-        best, best_score = views.pick(score.argmax()[None]), score.max()
+        guesses = guesses.pick(np.flatnonzero(score >= score.max() - 0.4 * abs(score.max())))
     return refined(best, many, 5, zoom=zoom)

@@ -71,8 +71,12 @@ def varied(example: Example, cells: Shape, random: np.random.Generator) -> Examp
 
     sources = places((2 * cells[0], 2 * cells[1])) @ (shot.camera @ turn.T @ np.linalg.inv(camera)).T
     coordinates = [sources[..., 1 - axis] / sources[..., 2] * example.normals.shape[axis] - 0.5 for axis in (0, 1)]
-    normals = [map_coordinates(example.normals[..., axis], coordinates, order=1, mode="grid-constant") for axis in range(3)]
-    return Example(replace(seen, picture=_exposed(seen.picture, random)), (np.dstack(normals) @ turn.T).astype(np.float32))
+    normals = [
+        map_coordinates(example.normals[..., axis], coordinates, order=1, mode="grid-constant") for axis in range(3)
+    ]
+    return Example(
+        replace(seen, picture=_exposed(seen.picture, random)), (np.dstack(normals) @ turn.T).astype(np.float32)
+    )
 
 
 def _exposed(picture: NDArray[np.uint8], random: np.random.Generator) -> NDArray[np.uint8]:

@@ -45,7 +45,9 @@ def transfer(primitives: Primitives, pyramid: list[Singles], shape: Shape) -> Vo
         best = np.sort(np.argpartition(-scores.ravel(), count - 1)[:count])
         weights = (0.5 + np.tanh(scores.flat[best] / 2) / 2) ** 2
         sparse, dense = np.zeros((2, *np.add(level.shape[:2], 2 * MARGIN), 4), np.float32)
-        for row, column, found, weight in zip(*np.unravel_index(best, (*patches.shape[:2], len(detectors))), weights, strict=True):
+        for row, column, found, weight in zip(
+            *np.unravel_index(best, (*patches.shape[:2], len(detectors))), weights, strict=True
+        ):
             place, ballot = np.s_[row : row + CONTEXT, column : column + CONTEXT], weight * ballots[found]
             sparse[place][_PATCH] += ballot[_PATCH]
             dense[place] += ballot * _NEARNESS
