@@ -14,6 +14,7 @@ from .lines import find_lines
 from .vanishing import best_guess
 
 _LEVEL = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+_EVIDENT = 0.5  # the share of the focal length's precision that the segments must give
 _LIKELY = 0.7  # the belief at which a segment is said to follow a direction
 
 
@@ -73,7 +74,11 @@ def calibrate(picture: NDArray[np.uint8], focal: float | None = None) -> Calibra
     usual = Calibration(focal or USUAL_FOCAL * size, center, _LEVEL.copy(), lines.segments, unmatched, junctions)
     if doubt := lack_of_edges(picture, evidence):
         return replace(usual, assumed=(*unknown, "rotation"), doubt=doubt)
-    guess = _square_to_walls(best_guess(evidence, focal and focal / size), evidence)
+    guess = best_guess(evidence, focal and focal / size)
+    assumed = unknown if focal_evidence(guess, evidence)[0] < _EVIDENT else ()
+    if assumed:
+        guess = best_guess(evidence, USUAL_FOCAL)
+    guess = _square_to_walls(guess, evidence)
     found = match(guess, evidence)
     confidence, doubt = judged(found, evidence)
     if doubt:
@@ -85,6 +90,6 @@ def calibrate(picture: NDArray[np.uint8], focal: float | None = None) -> Calibra
         rotation=guess.rotations[0],
         directions=np.where(along_axis, found.directions[0], -1).astype(np.int32),
         confidence=confidence,
-        assumed=unknown if focal_evidence(guess, evidence)[0] < 0.5 else (),
+        assumed=assumed,
         headings=tuple(guess.headings[0].tolist()),
     )

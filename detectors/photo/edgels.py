@@ -42,8 +42,8 @@ def _slopes(plane: Singles) -> tuple[Singles, Singles]:
 
 def find_edgels(planes: Singles) -> Edgels:
     """The crests of Di Zenzo's colour gradient, placed along a row or a column as Devernay does."""
-    slopes = [_slopes(plane) for plane in planes]
-    xx, yy, xy = (sum(slope[a] * slope[b] for slope in slopes) for a, b in ((0, 0), (1, 1), (0, 1)))
+    dx, dy = map(np.stack, zip(*map(_slopes, planes), strict=True))
+    xx, yy, xy = (np.einsum("chw,chw->hw", a, b) for a, b in ((dx, dx), (dy, dy), (dx, dy)))
     strength = np.sqrt(xx + yy)
     # Shading is a slope too, so the noise is taken from how the slope changes.
     noise = 1.5 * np.median(np.abs(np.diff(strength[::4, ::4])))

@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
         return cls(lines, ends, middles, lengths, errors, np.sqrt(lengths / _USUAL_LENGTH), leaving, corners)
 
     def longest(self, count: int) -> "Evidence":
-        cut = self._make(field[..., :count] for field in self)
+        cut = Evidence._make(field[..., :count] for field in self)
         return cut._replace(corners=self.corners[:, self.corners[1] < count])
 
     def misses(self, points: Floats) -> tuple[Floats, Floats]:

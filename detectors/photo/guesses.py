@@ -31,7 +31,7 @@ class Guesses(NamedTuple):
     noise: Floats
 
     def pick(self, which: NDArray[np.intp]) -> "Guesses":
-        return self._make(field[which] for field in self)
+        return Guesses(*(field[which] for field in self))
 
     @property
     def directions(self) -> Floats:

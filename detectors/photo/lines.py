@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..arrays import Floats, Singles
-from .edgels import find_edgels, halved, opponent_planes
+from .edgels import Edgels, find_edgels, halved, opponent_planes
 from .runs import Indices, fit_lines, straight_runs
 
 _LARGEST = 900  # a picture with a longer side is reduced
@@ -47,7 +47,7 @@ def _runs(planes: Singles) -> tuple[Floats, Indices, Floats]:
         x, y = ((points + 0.5) / cell).astype(int).T
         for dx, dy in np.ndindex(3, 3):
             known[np.minimum(y + dy - 1, len(known) - 1), np.minimum(x + dx - 1, known.shape[1] - 1)] = True
-        edgels = edgels._make(field[~known.ravel()[edgels.cells]] for field in edgels)
+        edgels = Edgels(*(field[~known.ravel()[edgels.cells]] for field in edgels))
         members, labels = straight_runs(edgels, known.shape, least)
         points = np.vstack([points, (edgels.points[members] + 0.5) * cell - 0.5])
         runs = np.append(runs, labels + runs.max(initial=-1) + 1)
@@ -76,7 +76,8 @@ def _joined(points: Floats, runs: Indices, weights: Floats) -> Indices:
     sums = np.zeros((len(ends), 3), complex)
     np.add.at(sums, runs, weights[:, None] * z[:, None] ** np.arange(3))
     cells = np.bincount(runs) / np.bincount(runs, weights)
-    slack = (_STRAY * cells**0.75).tolist()
+    roughness = np.sqrt(np.bincount(runs, fits.across**2) / np.bincount(runs))
+    slack = np.maximum(_STRAY * cells**0.75, 4 * roughness).tolist()
     tips = [[(tip, allowed) for tip in pair] for pair, allowed in zip((ends @ [1, 1j]).tolist(), slack, strict=True)]
     owners = np.arange(len(ends))
     for pair in _neighbours(ends, fits.directions, cells):
@@ -109,7 +110,7 @@ def _content(picture: NDArray[np.uint8]) -> Floats:
     for lines in (picture[::8, :, 1].T, picture[:, ::8, 1]):
         filled = np.flatnonzero((lines.min(axis=1) < 245) & (lines.max(axis=1) > 10))
         corners.append(filled[[0, -1]] if len(filled) else [0, len(lines) - 1])
-    return np.transpose(corners).astype(np.float64)
+    return np.array(corners, np.float64).T
 
 
 def find_lines(picture: NDArray[np.uint8]) -> Lines:

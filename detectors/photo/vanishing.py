@@ -119,7 +119,7 @@ def best_guess(evidence: Evidence, focal: float | None) -> Guesses:
             guesses = refined(guesses._replace(headings=np.hstack([guesses.headings, added])), many, 3, zoom=zoom)
         score = scores(guesses, many)
         if score.max() > best_score:
-            best, best_score = guesses.pick(score.argmax()[None]), score.max()
+            best, best_score = guesses.pick(np.array([score.argmax()])), score.max()
         elif score.max() < best_score - _HOPELESS:
             break
         guesses = guesses.pick(np.flatnonzero(score >= score.max() - 0.4 * abs(score.max())))
