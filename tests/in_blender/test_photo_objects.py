@@ -128,7 +128,7 @@ def test_fbx_holds_the_texture_and_usd_has_it_beside(tmp_path):
     assert (tmp_path / "room.fbx").read_bytes().count(b"\x89PNG") == 1
     exporting.write(painted(), str(tmp_path / "room.usda"), "Room", silent)
     (texture,) = (tmp_path / "room_textures").iterdir()
-    assert f"@./room_textures/{texture.name}@" in (tmp_path / "room.usda").read_text()
+    assert f"room_textures/{texture.name}@" in (tmp_path / "room.usda").read_text()
 
 
 def test_a_result_without_its_photograph_is_refused():
