@@ -13,6 +13,7 @@ from .flooding import EXACT, draw, flood
 from .regions import Region, Segmentation
 from .seeds import FEWEST_POINTS, one_sheet
 from .selection import choose
+from .shapes.kinds import is_proper
 
 _FIRST_STAGE, _STAGES, _SAMPLE_POINTS = 120, 24, 256
 _TERRACE = 3 * EXACT  # in a noisy scan, only rounding makes anything this flat
@@ -58,7 +59,8 @@ def grow(
             region.scatter, bounded = 1.0, False
         news = count > 2 * region.chosen_from or region.scatter > 1.2 * chosen_scatter
         content = bounded and not trust.exact and not trust.warp and 0.7 < region.scatter < 1.1
-        if (stalled and not content) or (news and region.scatter > 1.2 * trust.scatter):
+        flattened = not is_proper(region.shape)  # such as an ellipsoid that has spread over both sides of a wall
+        if flattened or (stalled and not content) or (news and region.scatter > 1.2 * trust.scatter):
             if retype:  # where the surface goes on, a richer kind gets its chance however little it gains so far
                 warp = 0.0 if stalled and grown.peeling > 0.3 else trust.warp
                 region.shape, region.scatter, region.runner_up = choose(sample, region.shape, warp)

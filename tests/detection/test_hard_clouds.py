@@ -249,3 +249,12 @@ def test_a_fillet_keeps_its_radius_between_tangent_neighbours(rng):
     found = model.primitives[2]
     assert found.parameters["radius"] == pytest.approx(0.1, abs=3 * found.standard_errors["radius"])
     assert found.support == pytest.approx(3140, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", [33, 36])  # on these, a region starts on the rim and spreads over both sides
+def test_a_slab_is_not_lost_as_a_flat_ellipsoid(seed):
+    rng, size, count = np.random.default_rng(seed), np.array([4, 2.5, 0.19]), 6000
+    points, across = rng.random((count, 3)) * size, rng.choice(3, count, p=[0.03, 0.04, 0.93])
+    points[np.arange(count), across] = rng.integers(2, size=count) * size[across]
+    model = primitiva.detect(points + rng.normal(0, 0.003, points.shape))
+    assert [(one.kind, one.support > 2500) for one in model.primitives[:2]] == [("plane", True)] * 2
