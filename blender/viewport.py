@@ -73,8 +73,6 @@ def show_photo(root: Object, screens: Iterable[Screen]) -> None:
     """Look through the scene's camera. The solid view has the baked texture, and the material preview the live one."""
     for view in views(screens):
         view.shading.color_type, view.region_3d.view_perspective = "TEXTURE", "CAMERA"
-        if view.shading.type == "SOLID":
-            view.shading.type = "MATERIAL"
         _show(root, view)
 
 

@@ -3,6 +3,7 @@
 from bpy.types import Context, Object, UILayout
 
 from ..blender import records
+from ..blender.photos import roots as photos
 from ..blender.units import length_text
 from ..operators.align import PRIMITIVA_OT_align
 from ..operators.detail import DETAIL, active_result
@@ -34,7 +35,7 @@ class PRIMITIVA_PT_detect(SidebarPanel):
             paragraph(layout, context, "A tolerance of 0 follows the scan's noise", "INFO")
         if PRIMITIVA_OT_align.obstacle(context) is None:
             layout.operator(PRIMITIVA_OT_align.bl_idname, text="Align to Active", icon="SNAP_ON")
-        if root:
+        if root and not photos.root_of(root):
             _draw_result(layout, context, root)
 
 

@@ -32,6 +32,8 @@ class PRIMITIVA_PT_photo(SidebarPanel):
         _draw_findings(layout, context, root)
         _draw_lengths(layout.column(align=True), context, root)
         layout.prop(settings, "live")
+        if settings.live and context.space_data.shading.type == "SOLID":
+            paragraph(layout, context, "It shows in Material Preview and in renders", "INFO")
         layout.operator(PRIMITIVA_OT_photo_project.bl_idname, icon="FILE_REFRESH")
 
 
@@ -45,12 +47,11 @@ class PRIMITIVA_PT_photo_options(SidebarPanel):
 
 
 def _draw_findings(layout: UILayout, context: Context, root: Object) -> None:
-    summary = records.summary(root)
-    camera = summary["camera"]
+    camera = roots.view_of(root)
     angle = math.degrees(2 * math.atan(camera["size"][0] / 2 / camera["focal"]))
     paragraph(layout, context, f"Found {records.value(root, 'found')}", "CHECKMARK")
     fact(layout, "View", f"{angle:.0f}° wide" + " (assumed)" * ("focal" in camera["assumed"]))
-    for warning in summary["warnings"]:
+    for warning in records.summary(root)["warnings"]:
         paragraph(layout, context, warning, "ERROR")
 
 

@@ -4,6 +4,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..blender import records, roster
 from ..blender.inputs import draw_inputs, our_modifier
+from ..blender.photos import roots as photos
 from ..blender.units import length_text
 from ..operators.corrections.relating import PRIMITIVA_OT_unrelate
 from ..operators.job_operator import active_object
@@ -31,9 +32,10 @@ class PRIMITIVA_PT_primitive(SidebarPanel):
             paragraph(layout, context, f"Edit it through {obj.parent.name}", "INFO")
         objects = roster.primitive_objects(root) if root and records.is_current(root, "root") else []
         draw_dimensions(layout, context, obj, objects)
-        column = layout.column(align=True)
-        fact(column, "Support", f"{fit['support']:,}")
-        fact(column, "RMS Error", length_text(fit["rms_error"] * (root.scale.x if root else 1.0), context.scene))
+        if not photos.root_of(obj):  # which was fitted to no points
+            column = layout.column(align=True)
+            fact(column, "Support", f"{fit['support']:,}")
+            fact(column, "RMS Error", length_text(fit["rms_error"] * (root.scale.x if root else 1.0), context.scene))
         if objects and context.mode == "OBJECT":
             _draw_relations(layout, obj, root)
 

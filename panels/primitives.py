@@ -8,6 +8,7 @@ from bpy.types import Context, Menu, Object, UILayout, UIList
 
 from ..blender import records
 from ..blender.sizes import main_size
+from ..blender.photos import roots as photos
 from ..blender.units import length_text, unit_for
 from ..operators.corrections import edits, instant, relating
 from ..operators.corrections.correction import chosen_primitives
@@ -118,7 +119,8 @@ class PRIMITIVA_PT_primitives(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return active_result(context) is not None
+        root = active_result(context)
+        return root is not None and not photos.root_of(root)  # which has no points to refit to
 
     def draw(self, context: Context) -> None:
         layout, holder = self.layout, getattr(context.scene, instant.LIST)

@@ -49,13 +49,13 @@ def building_photo(found: Photo, name: str, normal_map: bool) -> Steps[Object]:
             name=name,
             photograph=photograph,
             material=material,
-            camera_height=float(found.camera.position[2]),
             found=contents(found),
-            summary=json.dumps(records.summary(root) | {"camera": found.camera.to_dict()}),
+            view=json.dumps(found.camera.to_dict()),
         )
         if found.primitives:
             yield from projecting(root, found.picture)
         if normal_map:
+            yield None
             records.update(root, **_normal_images(found, name))
     _exclude_others(root)
     scene: Any = bpy.context.scene
@@ -96,6 +96,7 @@ def _name_parts(root: Object, found: Photo) -> None:
         counts[kind := group["kind"]] += 1
         obj = next(boxes) if kind == "box" else planes[group["members"][0]]
         obj.name = obj.data.name = kind.title() + f" {counts[kind]}" * (kind in ("wall", "box"))
+        obj.show_wire = True  # from the camera, nothing else tells it from the photograph
 
 
 def _pinhole(view: View) -> Camera:

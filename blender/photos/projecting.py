@@ -31,7 +31,7 @@ def projecting(root: Object, picture: NDArray[np.uint8]) -> Steps[None]:
     if (count := sum(len(obj.data.polygons) for obj in objects)) > MOST_FACES:
         raise PrimitivaError(f"{root.name} has {count:,} faces, and at most {MOST_FACES:,} can take the photograph")
     bpy.context.view_layer.update()
-    cover, charts = Cover.empty(View.from_dict(records.summary(root)["camera"])), {}
+    cover, charts = Cover.empty(View.from_dict(roots.view_of(root))), {}
     owners = {obj: objects.index(roots.whole_of(obj)) + 1 for obj in objects if obj.data.polygons}
     for obj, owner in owners.items():
         shape, matrix = arrays.Polygons.of_mesh(obj.data), matrix_within(obj, root)

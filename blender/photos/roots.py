@@ -1,5 +1,6 @@
 """Finding a photograph's objects, and the image that the user means. Needs no numpy, so that panels can use it."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,14 @@ BAKED, COVER, LIVE = "Baked", "Cover", "Live"  # the names of the material's nod
 
 def root_of(obj: Object | None) -> Object | None:
     """The root of the photograph that an object is under. The user's own objects can be, too."""
-    while obj and not (records.is_current(obj, "root") and records.value(obj, "camera_height")):
+    while obj and not (records.is_current(obj, "root") and records.value(obj, "view")):
         obj = obj.parent
     return obj
+
+
+def view_of(root: Object) -> dict[str, Any]:
+    """The result format of the camera, as it was found."""
+    return json.loads(records.value(root, "view"))
 
 
 def camera_of(root: Object) -> Object | None:
@@ -42,7 +48,7 @@ def node_of(root: Object, name: str) -> Any:
 
 def camera_height(root: Object) -> float:
     """Above the floor, in Blender units."""
-    return records.value(root, "camera_height") * root.matrix_world.col[2].xyz.length
+    return view_of(root)["position"][2] * root.matrix_world.col[2].xyz.length
 
 
 def rescale(root: Object, factor: float) -> None:
@@ -57,8 +63,7 @@ def name_for(image: Image) -> str:
     """What to call the result of an image."""
     if records.role_of(image):
         return records.value(image, "name")
-    suffix = Path(image.filepath_raw).suffix
-    return image.name.removesuffix(suffix)
+    return image.name.removesuffix(Path(image.filepath_raw).suffix)
 
 
 def image_of(obj: Any) -> Image | None:

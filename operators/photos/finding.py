@@ -68,7 +68,7 @@ class PRIMITIVA_OT_photo(SteppedOperator):
         name, source = self._source(context)
         (found,) = yield from RUNNER.results([self._job(context, source)], in_worker=live)
         if found.doubt:
-            raise PrimitivaError(f"{name} has too little structure. {found.doubt}")
+            raise PrimitivaError(f"Cannot use {name}, which has {found.doubt}")
         while context.mode != "OBJECT":
             yield "Switch to Object Mode to get the result"
         root = yield from building_photo(found, name, self.normal_map)

@@ -105,6 +105,16 @@ def test_projecting_again_bakes_the_edits(root, scene, tmp_path):
     assert wrong(render(tmp_path / "seen.png")).mean() < 0.03
 
 
+def test_the_rest_outlasts_deleting_a_box_and_a_wall(root, scene, tmp_path):
+    bpy.data.objects["Box 1"].location.x += 0.05
+    for name in ("Box 2", "Wall 2"):
+        bpy.data.objects.remove(bpy.data.objects[name])
+    bpy.ops.primitiva.tidy()
+    assert {obj.name for obj in bpy.context.visible_objects if obj.type == "MESH"} == {"Floor", "Wall 1", "Box 1"}
+    assert {obj.active_material.name for obj in root.children if obj.type == "MESH"} == {"Room Photo"}
+    bpy.ops.primitiva.photo_project()
+
+
 def test_a_material_of_the_users_own_stays(root):
     own = bpy.data.objects["Box 1"].data.materials[0] = bpy.data.materials.new("Own")
     bpy.ops.primitiva.photo_project()

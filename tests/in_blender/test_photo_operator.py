@@ -60,7 +60,8 @@ def test_the_active_objects_image_is_the_default(scene):
 def test_a_camera_and_a_textured_object_have_an_image():
     image, lens, material = generated(painted().picture), bpy.data.cameras.new("Lens"), bpy.data.materials.new("Paint")
     lens.background_images.new().image = image
-    material.use_nodes = True
+    if material.node_tree is None:
+        material.use_nodes = True
     for one in (image, bpy.data.images.new("Bumps", 1, 1, is_data=True)):
         material.node_tree.nodes.new("ShaderNodeTexImage").image = one
     (mesh := bpy.data.meshes.new("Card")).materials.append(material)
@@ -95,7 +96,7 @@ def test_a_packed_image_keeps_its_focal_length_on_the_way_to_the_worker(tmp_path
         ({"image": "Other"}, "no image named Other"),
         ({"filepath": "missing.jpg"}, "Cannot read"),
         ({"image": "Made", "filepath": "room.jpg"}, "not both"),
-        ({"image": "Made"}, "structure"),
+        ({"image": "Made"}, "too little structure"),
     ],
 )
 def test_a_refusal_leaves_the_scene_unchanged(scene, arguments, message):
