@@ -18,6 +18,7 @@ _TURNED_SHARE = 0.5  # how much rarer the edges of a further heading are
 _HEADING_PRICE = 5.0
 _CHANCE = 0.15  # what any further heading gains from a photograph's clutter, for each unit of weight
 _SQUARE_CORNER = 2.5  # the gain for a corner that a guess makes a right angle
+_STRAIGHT_ON = np.cos(np.radians(1.5))  # so near to an axis, what seems to tell the focal length is noise
 _DAMPING = 30.0  # what the segments leave free stays as it is
 _DEPENDENCE = 25.0  # how many times less a photograph's edges tell than if their errors were independent
 
@@ -143,4 +144,5 @@ def focal_evidence(guesses: Guesses, evidence: Evidence) -> Floats:
     """The share of what is known of the focal length that comes from the segments, not from the prior."""
     matrix = _normal_equations(guesses, evidence)[0]
     information = 1 / np.linalg.inv(matrix + 1e-3 * np.eye(matrix.shape[1]))[:, 0, 0]
-    return information / (information + _prior_weight(guesses))
+    straight_on = (np.abs(guesses.rotations[..., 2]).max(axis=1) > _STRAIGHT_ON) & (not guesses.headings.size)
+    return np.where(straight_on, 0, information / (information + _prior_weight(guesses)))

@@ -121,7 +121,9 @@ def find_lines(picture: NDArray[np.uint8]) -> Lines:
     points, runs, weights = _runs(opponent_planes(picture))
     if not len(points):
         return Lines(np.empty((0, 2, 2)), np.empty(0), pixel)
-    segments, roughness = _fitted(points, _joined(points, runs, weights), weights)
+    for _ in range(2):  # what has been joined is longer, and bridges wider gaps
+        runs = _joined(points, runs, weights)
+    segments, roughness = _fitted(points, runs, weights)
     at_side = np.abs(segments[:, :, None] - _content(picture)).max(axis=1) < _FRAME * max(picture.shape)
     lengths = lengths_of(segments)
     at_side &= np.abs(np.diff(segments, axis=1)) < 0.06 * lengths[:, None, None]
