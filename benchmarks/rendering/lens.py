@@ -9,6 +9,7 @@ from PIL import Image, ImageFilter
 from ..frames import Array, Frame, Z
 
 _GAMMA = 2.2
+_WARMER = np.array([1, 0, -1])
 
 
 def held(place: Array, heading: float, pitch: float, roll: float) -> Frame:
@@ -30,13 +31,14 @@ def photographed(radiance: NDArray[np.float32], rng: np.random.Generator) -> NDA
     sample = radiance[::8, ::8].reshape(-1, 3)
     means = np.minimum(sample, np.percentile(sample, 90)).mean(axis=0)
     gains = rng.uniform(0.13, 0.42) / means.mean() * (means.mean() / means) ** rng.uniform(0.1, 0.6)
+    gains *= np.exp(rng.normal(0.12, 0.15) * _WARMER + rng.normal(0, 0.06, 3))
     vignette = 1 - rng.uniform(0, 0.2) * (x**2 + y**2)
     exposed = (radiance * gains.astype(np.float32) * vignette[..., None].astype(np.float32)).clip(0, 1.5)
     tones = np.linspace(0, 1.5, 4096)
     curve = 255 * np.tanh((1.2 * tones) ** (1 / rng.uniform(1.3, _GAMMA))) / np.tanh(1.2)
     image = Image.fromarray(curve.clip(0, 255).astype(np.uint8)[(exposed * (4095 / 1.5)).astype(np.int16)])
-    noise = rng.uniform(0.5, 3.5) * rng.standard_normal((height, width, 1), np.float32)
-    pixels = np.asarray(image.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.0)))) + noise
+    noise = rng.uniform(0.3, 2.5) * rng.standard_normal((height, width, 1), np.float32)
+    pixels = np.asarray(image.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 1.0) * width / 640))) + noise
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(
         file := io.BytesIO(), "JPEG", quality=int(rng.integers(70, 95))
     )

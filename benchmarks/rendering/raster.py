@@ -9,7 +9,7 @@ from primitiva.detectors.vectors import Matrix, Vector, cross, dot, times
 
 from ..frames import Array
 
-# The product's cache is named after the product's sources, and would not notice an edit here.
+# The product's cache would notice no edit here. numba's notices only those to the calling kernel's own file.
 compiled = numba.njit(cache=True, error_model="numpy", fastmath=True, _nrt=False)
 
 

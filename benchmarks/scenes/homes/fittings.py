@@ -10,7 +10,7 @@ from primitiva.detectors.structure.furniture.parts import Mesh, Span, about, blo
 from ...frames import Frame, X, Y
 from ...rendering import materials
 from ...rendering.stage import Material, Part, moved
-from .things import Parts, load, sheet, waves
+from .things import Parts, load, lump, sheet, waves
 
 THICKNESS = 0.14
 
@@ -98,6 +98,18 @@ def window(rng: Generator, x: Span, z: Span, trim: Material, daylight: float) ->
 def curtain(rng: Generator, x: Span, z: Span, cloth: Material) -> Part:
     grid = np.dstack(np.meshgrid(np.arange(*x, 0.02), np.linspace(0, 0.1, 5)))
     return Part(sheet(0.11 + 0.02 * waves(grid, 35, rng), x, z), cloth, Frame.along((0, 0, 0), -Y, X))
+
+
+def clothes(rng: Generator, x: Span) -> Parts:
+    """Coats, bags and towels on hooks."""
+    top = rng.uniform(1.3, 1.9)
+    for across in divided(x, rng.integers(1, 4)):
+        length = rng.uniform(0.4, 1.1)
+        if rng.random() < 0.5:
+            yield curtain(rng, inset(across, 0.02), (top - length, top), materials.cloth(rng))
+        else:
+            coat = lump(np.array([0.4, 0.25, length]), 0.15, rng)
+            yield Part(coat, materials.cloth(rng), Frame.at(np.mean(across), -0.1, top - length))
 
 
 def radiator(x: Span, trim: Material) -> Part:

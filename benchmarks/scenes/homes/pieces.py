@@ -17,6 +17,7 @@ from .things import Parts, load, lump, sheet, waves
 
 _STYLES = {name: (kind, style) for kind, styles in STYLES.items() for name, style in styles.items()}
 _STYLES |= {"dining_chair": ("chair", STYLES["chair"]["dining"]), "dining": ("table", STYLES["table"]["dining"])}
+_REACH = 0.93  # `fronts` puts the handle of a door that starts at this height near its foot
 _CUSHION = 128  # the corners of a rounded block
 
 
@@ -90,7 +91,8 @@ def fridge(rng: Generator) -> Parts:
 def _fronts(
     rng: Generator, x: Span, y: float, z: Span, counts: tuple[int, int], cover: Material, *, is_panelled: bool = False
 ) -> Parts:
-    meshes = list(fronts(x, y, z, *counts))
+    lift = max(z[0] - _REACH, 0)
+    meshes = [(at + np.array([0, 0, lift]), faces) for at, faces in fronts(x, y, (z[0] - lift, z[1] - lift), *counts)]
     frames = [border(one, (y - 0.03, y), inset(z, 0.004), 0.055) for one in divided(x, counts[0], 0.008) if is_panelled]
     yield Part(joined(meshes[::2] + frames), cover)
     yield Part(joined(meshes[1::2]), materials.plain(np.full(3, rng.uniform(0.03, 0.5)), 0.8))

@@ -15,7 +15,7 @@ from ...rendering.stage import Material, Part, moved
 from ..blocks import shell
 from . import fittings, pieces, things
 
-_ANYWHERE = ("door", "door", "window", "window", "bare", "bare", "pier")
+_ANYWHERE = ("door", "door", "window", "window", "bare", "bare", "pier", "clothes")
 _USES = (  # what comes first, what else may stand at the walls, and what stands free
     ("double", ("drawers", "drawers", "sideboard", "wardrobe", "shelves", "desk"), ("office", "coffee")),
     ("single", ("drawers", "desk", "wardrobe", "shelves", "dining_chair"), ("office",)),
@@ -24,6 +24,7 @@ _USES = (  # what comes first, what else may stand at the walls, and what stands
     ("sideboard", ("sideboard", "shelves", "drawers", "lamp", "counter"), ("set",)),
     ("desk", ("desk", "desk", "shelves", "shelves", "shelves", "drawers", "counter"), ("office", "set", "desk")),
 )
+_NARROWEST = {"desk": 1.2, "sideboard": 1.3, "shelves": 0.8, "two_seater": 1.5, "corner": 2.3, "wardrobe": 1.0}
 _BEYOND = 1.6  # the passage that doors open into
 _MOST_LAMPS = 3
 
@@ -59,24 +60,25 @@ class Room:
                 return True
         return False
 
-    def made(self, name: str) -> list[Part]:
+    def made(self, name: str, widest: float = 2.0) -> list[Part]:
         rng = self.rng
         if name in ("counter", "island"):
-            width = rng.uniform(1, 2.6)
+            width = min(rng.uniform(1, 3), widest - 0.01)
             return list(pieces.counter(rng, width, self.board, self.worktop, self.mess, is_island=name == "island"))
         board = self.board if rng.random() < 0.5 else materials.board(rng)
         special = {
             "set": pieces.dining_set(rng, board, self.mess),
             "fridge": pieces.fridge(rng),
             "lamp": things.lamp(rng, 1.6),
-            "oddment": things.oddment(rng, 0.55),
+            "oddment": things.oddment(rng, rng.uniform(0.3, 0.7)),
+            "heap": things.heap(rng),
         }
         return list(special.get(name) or pieces.piece(rng, name, board, self.mess))
 
 
 def furnished_room(rng: Generator) -> Room:
     size = np.array([*rng.uniform(2.7, 5.2, 2) * rng.choice([1, 1.6], p=[0.85, 0.15]), rng.uniform(2.4, 3)])
-    room = Room(rng, size, rng.uniform(2, 14), materials.trim(rng), materials.board(rng), materials.stone(rng))
+    room = Room(rng, size, rng.uniform(3, 18), materials.trim(rng), materials.board(rng), materials.stone(rng))
     first, at_walls, free = _USES[rng.integers(len(_USES))]
     ceiling = materials.tiles(rng, (0.6, 0.6)) if rng.random() < 0.12 else materials.plain(np.full(3, 0.8))
     room.parts += shell(
@@ -87,7 +89,10 @@ def furnished_room(rng: Generator) -> Room:
         wanted = [rng.choice(_ANYWHERE), first] if side == 0 else []
         wanted += [rng.choice(at_walls if rng.random() < 0.6 else _ANYWHERE) for _ in range(14)]
         _Wall(room, (start + side) % 4, cover if rng.random() < 0.9 else materials.walling(rng)).fill(wanted)
-    for name in [*free * (1 + (size[:2].prod() > 28)), *["oddment"] * rng.poisson(room.mess / 2)]:
+    for name in [
+        *free * (1 + (size[:2].prod() > 28)),
+        *rng.choice(["oddment", "oddment", "heap"], rng.poisson(room.mess / 2)),
+    ]:
         turns = rng.integers(4, size=12) * np.pi / 2 + rng.normal(0, 1 if rng.random() < 0.3 else 0.02)
         room.put(room.made(name), (Frame.at(*rng.uniform(-0.45, 0.45, 2) * size[:2], turn=turn) for turn in turns))
     if rng.random() < 0.4:
@@ -121,9 +126,8 @@ class _Wall:
         left, end = -self.length / 2, self.length / 2
         self._build((left - fittings.THICKNESS, left))
         for name in wanted:
-            if end - left > 0.45:
-                width = self._fit(name, left, end) if name in _ANYWHERE else self._stand(name, left)
-                left += width
+            if end - left > _NARROWEST.get(name, 0.5):
+                left += self._fit(name, left, end) if name in _ANYWHERE else self._stand(name, left, end)
         self._build((left, end + fittings.THICKNESS))
 
     def _add(self, parts: Iterable[Part]) -> None:
@@ -135,8 +139,8 @@ class _Wall:
         if z[0] == 0:
             self._add([Part(block(x, (y - 0.015, y), (0, 0.1)), self.room.trim)])
 
-    def _stand(self, name: str, left: float) -> float:
-        parts = self.room.made(name)
+    def _stand(self, name: str, left: float, end: float) -> float:
+        parts = self.room.made(name, end - left)
         vertices = np.concatenate([part.vertices for part in parts])
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         for gap in (0 if name == "counter" else self.rng.uniform(0.02, 0.25), 0.65):
@@ -149,13 +153,16 @@ class _Wall:
 
     def _fit(self, name: str, left: float, end: float) -> float:
         rng, room = self.rng, self.room
-        width = rng.uniform(*{"door": (1, 1.15), "window": (1.1, 2.2), "bare": (0.4, 1.3), "pier": (0.3, 1.3)}[name])
+        width = rng.uniform(*{"door": (1, 1.15), "window": (1.1, 2.2)}.get(name, (0.4, 1.3)))
         x = left, left + width
         if x[1] > end:
             return 0.0
         if name == "bare":
             self._build(x)
             self._add(fittings.hangings(rng, x, 0, room.mess))
+        elif name == "clothes":
+            self._build(x)
+            self._add(fittings.clothes(rng, x))
         elif name == "pier":
             depth = rng.uniform(0.15, 0.8)
             if not room.put([Part(block(x, (-depth, 0), (0, 0.01)), room.trim)], [self.frame]):

@@ -104,6 +104,21 @@ def oddment(rng: Generator, most: float) -> Parts:
     return (carton, vessel, bundle, papers, plant)[rng.choice(5, p=[0.27, 0.36, 0.15, 0.17, 0.05])](rng, most)
 
 
+def heap(rng: Generator) -> Parts:
+    """Cartons on one another, or things that were thrown down."""
+    is_stack, z = rng.random() < 0.4, 0.0
+    for _ in range(rng.integers(2, 6)):
+        if is_stack:
+            x, y, height = rng.uniform([0.3, 0.25, 0.08], [0.5, 0.4, 0.3])
+            yield Part(
+                block(about(x), about(y), (z, z + height)), materials.packaging(rng), Frame.at(turn=rng.normal(0, 0.2))
+            )
+            z += height
+        else:
+            thrown = Frame.along(rng.uniform([-0.2, -0.2, 0], [0.2, 0.2, 0.15]), rng.normal([0, 0, 1], 0.4))
+            yield from moved(oddment(rng, 0.45), thrown)
+
+
 def load(rng: Generator, x: Span, y: Span, z: float, clearance: float, mess: float) -> Parts:
     """What is kept on a shelf or a top. `mess` is the number of things on a square metre."""
     width, depth = x[1] - x[0], y[1] - y[0]
