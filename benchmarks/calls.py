@@ -1,4 +1,4 @@
-"""The child process of `interfaces`. Given INTERFACE FILE REPEATS, it prints the seconds that each call takes."""
+"""The child process of `interfaces`. Given INTERFACE COMMAND FILE, it prints the seconds that two calls take."""
 
 import sys
 import time
@@ -8,28 +8,24 @@ from functools import partial
 import primitiva
 
 
-def function(path: str) -> Callable[[], object]:
-    return partial(primitiva.detect, primitiva.read(path).points)
+def function(command: str, path: str) -> Callable[[], object]:
+    return partial(getattr(primitiva, command), path)
 
 
-def operator(path: str) -> Callable[[], object]:
+def operator(command: str, path: str) -> Callable[[], object]:
     import bpy
 
     primitiva.register()
     bpy.ops.wm.read_homefile(use_empty=True)
+    if command == "photo":
+        return partial(bpy.ops.primitiva.photo, filepath=path)
     bpy.ops.wm.ply_import(filepath=path)
-    scan = bpy.context.object
-
-    def detect() -> object:
-        bpy.context.view_layer.objects.active = scan
-        return bpy.ops.primitiva.detect()
-
-    return detect
+    return getattr(bpy.ops.primitiva, command)
 
 
-def main(interface: str, path: str, repeats: str) -> None:
-    call = {"function": function, "operator": operator}[interface](path)
-    for _ in range(int(repeats)):
+def main(interface: str, command: str, path: str) -> None:
+    for _ in range(2):
+        call = {"function": function, "operator": operator}[interface](command, path)
         start = time.perf_counter()
         call()
         print(f"seconds: {time.perf_counter() - start}", flush=True)

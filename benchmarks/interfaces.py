@@ -1,4 +1,4 @@
-"""Time the Python function, the command line and the operator, each in processes of its own."""
+"""Time every command as a Python function, on the command line and as an operator, each in a process of its own."""
 
 import argparse
 import math
@@ -8,56 +8,82 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+import trimesh
+from PIL import Image
 
 from .clouds import generate
 from .export import write_ply
+from .scenes.blocks import boxes_in_a_room
+from .scenes.furnished import furnished
 from .tables import print_head, print_row
+from .tubes import case
 
 ROOT = Path(__file__).resolve().parents[1]
-INTERFACES = ("function", "command", "operator")
 
 
-def run(interface: str, scan: Path, cache: Path, calls: int = 1) -> tuple[float, list[float]]:
-    """The seconds from the start of a process to its end, and those of each call in it."""
-    if interface == "command":
-        arguments = ["primitiva", "detect", str(scan), "-o", str(scan.with_suffix(".json"))]
-    else:
-        arguments = ["benchmarks.calls", interface, str(scan), str(calls)]
-    environment = os.environ | {"PRIMITIVA_CACHE": str(cache)}
+def _plate(points: int, path: Path) -> None:
+    write_ply(generate("plate", points=points).points, path)
+
+
+def _tree(path: Path) -> None:
+    made = case("tree", "mesh")
+    trimesh.Trimesh(made.points, made.faces).export(path)
+
+
+INPUTS: dict[str, tuple[str, Callable[[Path], None]]] = {  # with their suffixes
+    "plate, 20,000 points": (".ply", partial(_plate, 20_000)),
+    "plate, 200,000 points": (".ply", partial(_plate, 200_000)),
+    "plate, 2 million points": (".ply", partial(_plate, 2_000_000)),
+    "mesh of a tree": (".ply", _tree),
+    "room, a million points": (".ply", lambda path: write_ply(furnished("plain", 0, 1_000_000).points, path)),
+    "640 x 480 pixels": (".jpg", lambda path: Image.fromarray(boxes_in_a_room(0, "textured").picture).save(path)),
+}
+RUNS = (
+    ("detect", "plate, 20,000 points"),
+    ("detect", "plate, 2 million points"),
+    ("solid", "plate, 200,000 points"),
+    *((command, "mesh of a tree") for command in ("lod", "billboards", "colliders", "rig", "tubes")),
+    ("scene", "room, a million points"),
+    ("photo", "640 x 480 pixels"),
+)
+
+
+def run(*arguments: object) -> tuple[float, list[float]]:
+    """The seconds from the start of a module's process to its end, and those of each call in it."""
     start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True, check=False
-    )
+    command = [sys.executable, "-m", *map(str, arguments)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start
     if done.returncode:
-        sys.exit(f"The {interface} failed:\n{done.stdout}{done.stderr}")
+        sys.exit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
     return seconds, [float(text) for text in re.findall(r"^seconds: (\S+)$", done.stdout, re.MULTILINE)]
 
 
-def report(interface: str, scans: dict[int, Path], cache: Path) -> None:
-    """A row for the first run ever, on the smallest scan; then one for each scan with the kernels cached."""
-    process, calls = run(interface, scans[min(scans)], cache)
-    print_row(interface, f"{min(scans):,}", "compiled now", process, min(calls, default=math.nan), math.nan)
-    for points, scan in scans.items():
-        process, calls = run(interface, scan, cache)
-        later = run(interface, scan, cache, calls=4)[1][1:] if calls else []
-        first, best = min(calls, default=math.nan), min(later, default=math.nan)
-        print_row(interface, f"{points:,}", "cached", process, first, best)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES, help="each compiles anew")
-    parser.add_argument("--points", nargs="+", type=int, default=[20_000, 2_000_000], help="the sizes of the clouds")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("commands", nargs="*", help="only these")
+    parser.add_argument("--cold", action="store_true", help="start from an empty cache, and time the compiling")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        scans = {points: Path(folder, f"{points}.ply") for points in arguments.points}
-        for points, scan in scans.items():
-            write_ply(generate("plate", points=points).points, scan)
-        print_head("Interface", "Points", "Kernels", "Whole process, s", "First call, s", "Best later call, s")
-        for interface in arguments.interfaces:
-            report(interface, scans, Path(folder, interface))
+        if arguments.cold:
+            os.environ["PRIMITIVA_CACHE"] = str(Path(folder, "kernels"))
+        calls = [f"{interface}, {call}" for interface in ("Function", "Operator") for call in ("first", "again")]
+        print_head("Command", "Input", "Compiling", "Command line", *calls)
+        for command, name in RUNS:
+            if arguments.commands and command not in arguments.commands:
+                continue
+            suffix, write = INPUTS[name]
+            if not (source := Path(folder, name + suffix)).exists():
+                write(source)
+            first, whole = (run("primitiva", command, source, "-o", Path(folder, "result.json"))[0] for _ in range(2))
+            function, operator = (run("benchmarks.calls", way, command, source)[1] for way in ("function", "operator"))
+            print_row(
+                f"`{command}`", name, max(first - whole, 0) if arguments.cold else math.nan, whole, *function, *operator
+            )
 
 
 if __name__ == "__main__":
