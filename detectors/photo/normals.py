@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from ..arrays import Singles
 from .camera import Calibration
 from .patches.cues import cues_of
-from .patches.grids import dot, resized, unit
+from .patches.grids import resized, sigmoid, unit
 from .patches.hog import pyramid
 from .patches.model import NormalModel
 from .patches.network import Network, blend
-from .patches.primitives import Votes, transfer
+from .patches.primitives import Voters, Votes
 from .patches.shots import Shot, shot_of
 
 _MIRROR = np.array([-1, 1, 1, 1], np.float32)
-_COVERED = 0.05  # the weight of votes at which a pixel counts as detected
+_COVERED = 25  # the weight of votes at which a pixel counts as detected
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,20 @@ def predict(picture: NDArray[np.uint8], model: NormalModel, calibration: Calibra
     shot = shot_of(picture, calibration)
     both = zip(_estimates(shot, model), _estimates(shot.mirrored(), model), strict=True)
     sparse, dense, cells = ((plain + mirrored[:, ::-1] * _MIRROR) / 2 for plain, mirrored in both)
+    cells[..., :3] = _drawn_to_axes(unit(cells[..., :3]), shot.rotation.astype(np.float32))
     return NormalMap(picture.shape[:2], shot, Votes(sparse, dense), cells)
+
+
+def _drawn_to_axes(normals: Singles, rotation: Singles) -> Singles:
+    """The network hedges between two axes, and where it is near one, that one is mostly right."""
+    along = normals @ rotation.T
+    return unit(normals + 3 * (np.sign(along) * np.exp(8 * (np.abs(along) - 1))) @ rotation)
 
 
 def _estimates(shot: Shot, model: NormalModel) -> tuple[Singles, Singles, Singles]:
     levels = pyramid(shot)
-    votes = transfer(model.primitives, levels, shot.cells)
+    votes = Voters(model.primitives).transfer(levels, shot.cells)
     cues = (cues_of(shot, levels[0], votes) - model.means) / model.spreads
     outputs = Network(model.weights)(cues[None])[0][0]
     normals = unit(blend(outputs, shot.axes(shot.cells))[0])
-    return *votes, np.dstack([normals, 0.5 + np.tanh(outputs[..., 6] / 2) / 2])
+    return *votes, np.dstack([normals, sigmoid(outputs[..., 6])])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Singles
-from .grids import dot, unit
+from .grids import dot, sigmoid, unit
 from .network import Network, Weights, blend, shapes
 
 RIGHT = 22.5  # degrees: the confidence is the chance of an error under this
@@ -39,7 +39,7 @@ def loss_gradient(outputs: Singles, axes: Singles, normals: Singles) -> Singles:
     aside = truth - cosine * predicted
     to_vectors = -aside / np.sqrt((dot(aside, aside) + 0.005) * (dot(vectors, vectors) + 0.01))
     to_shares = np.einsum("...ij,...j->...i", axes, to_vectors)
-    to_odds = 0.5 + np.tanh(outputs[..., 6:] / 2) / 2 - (cosine > np.cos(np.radians(RIGHT)))
+    to_odds = sigmoid(outputs[..., 6:]) - (cosine > np.cos(np.radians(RIGHT)))
     parts = [to_vectors + 0.1 * outputs[..., :3], shares * (to_shares - dot(shares, to_shares)), 0.3 * to_odds]
     return np.concatenate(parts, axis=-1) * np.sqrt(dot(normals, normals)) / cosine.size
 
@@ -73,5 +73,4 @@ def descend(
     for name, layer in weights.items():
         gradient = sum(shard[name] for shard in shards)
         momenta[name] = _MOMENTUM * momenta[name] + gradient
-        layer *= 1 - rate * _DECAY
-        layer -= rate * _evened(gradient + _MOMENTUM * momenta[name])
+        weights[name] = layer - rate * (_DECAY * layer + _evened(gradient + _MOMENTUM * momenta[name]))

@@ -1,6 +1,6 @@
 """Discovering patches that are both visually discriminative and geometrically informative."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,17 @@ from ....progress import Progress
 from ...arrays import Singles
 from .examples import Example
 from .grids import dot, resized, unit
-from .hog import CHANNELS, SIDE, pyramid, windows
+from .hog import CHANNELS, SIDE, descriptors, pyramid, windows
 from .primitives import CONTEXT, MARGIN, Primitives
 from .shots import shrunk
 
 _PATCHES = 250  # of each view
-_ROUNDS = 3
-_INSTANCES, _NEGATIVES, _TOP = 40, 160, 600
-_ALIKE, _UNLIKE = np.cos(np.radians([30, 42]))  # the mean cosine between two patches' normals
-_SOFTNESS = 1.0  # 1 / 2C, for descriptors of about unit length
+_ROUNDS = 2
+_INSTANCES, _TOP = 40, 600
+_HARD, _EASY = 30, 200  # negatives
+_ALIKE, _UNLIKE = np.cos(np.radians([36, 46])).tolist()  # the mean cosine between two patches' normals
+_SOFTNESS = 3.0  # 1 / 2C, for descriptors of about unit length
+_PLACE = 0.5  # the weight of a patch's place, against its whitened histograms
 PORTRAIT = 24  # pixels
 
 
@@ -35,7 +37,7 @@ class Pool:
             for scale, (level, grid) in enumerate(zip(levels, normals, strict=True)):
                 known = windows(dot(grid, grid) > 0.1).mean(axis=(2, 3, 4)) > 0.7
                 chosen = random.permutation(np.argwhere(known))[: _PATCHES // len(levels)]
-                looks.append(windows(level)[tuple(chosen.T)].reshape(-1, SIDE * SIDE * CHANNELS))
+                looks.append(descriptors(level)[tuple(chosen.T)])
                 forms.append(windows(unit(grid))[tuple(chosen.T)].reshape(-1, SIDE * SIDE * 3))
                 places.append(np.column_stack([np.tile((number, scale), (len(chosen), 1)), chosen]))
         self.looks, self.places = np.concatenate(looks), np.concatenate(places)
@@ -89,68 +91,70 @@ def svm(positives: Singles, negatives: Singles) -> Singles:
 
 def _whitening(looks: Singles) -> Singles:
     """Neighbouring cells are so alike that, without this, all patches would look like long edges."""
-    sample = looks[:: max(len(looks) // 20_000, 1)]
+    sample = looks[:: max(len(looks) // 20_000, 1), :-2]
     sample = sample - sample.mean(axis=0)
     variances, vectors = np.linalg.eigh((sample.T @ sample / len(sample)).astype(np.float64))
-    return (vectors / np.sqrt((variances + 0.3 * variances.mean() + 1e-6) * len(variances))).astype(np.float32)
+    whitening = _PLACE * np.eye(looks.shape[1], dtype=np.float32)
+    whitening[:-2, :-2] = vectors / np.sqrt((variances + variances.mean() / 2 + 1e-6) * len(variances))
+    return whitening
 
 
-def _odds(scores: Singles, right: NDArray[np.bool_]) -> Singles:
-    """The slope and offset of a logistic curve, which is pulled towards a gentle rise where the data say little."""
-    terms = np.column_stack([(scores - scores.mean()) / (scores.std() + 1e-6), np.ones(len(scores))])
-    curve = prior = np.array([0.3, -1.0])
-    stiffness = np.array([100.0, 2.0])
-    for _ in range(5):
-        chances = 0.5 + np.tanh(terms @ curve / 2) / 2
-        hessian = terms.T * (chances * (1 - chances)) @ terms + np.diag(stiffness)
-        curve = curve + np.linalg.solve(hessian, terms.T @ (right - chances) + stiffness * (prior - curve))
-    slope = max(curve[0], 0.1) / (scores.std() + 1e-6)
-    return np.float32([slope, curve[1] - slope * scores.mean()])
+def _seeds(pool: Pool, count: int, random: np.random.Generator) -> NDArray[np.intp]:
+    """Blank walls are the commonest patches and tell the least. So seeds have contrast, and a form that recurs."""
+    contrast = pool.looks[:, CHANNELS - 1 : -2 : CHANNELS].mean(axis=1)
+    recurrence = np.mean(pool.forms @ pool.forms[:: len(contrast) // 200 + 1].T > _ALIKE, axis=1) / 0.01
+    appeal = (contrast > np.quantile(contrast, 0.3)) * np.minimum(recurrence, np.maximum(recurrence, 1) ** -0.2) + 1e-6
+    return random.choice(len(appeal), min(count, len(appeal)), replace=False, p=appeal / appeal.sum())
 
 
-def discover(pool: Pool, unseen: Pool, count: int, random: np.random.Generator, progress: Progress) -> Discovery:
-    """Cluster the pool, then alternate between canonical forms, SVMs and search. Keep what holds on `unseen`."""
+def _alternate(
+    pool: Pool, seeds: NDArray[np.intp], random: np.random.Generator, progress: Progress
+) -> tuple[Singles, Singles, list[NDArray[np.intp]]]:
+    """Each seed's detector, canonical form and instances. The first search clusters, by both looks and normals."""
     whitening = _whitening(pool.looks)
     looks = pool.looks @ whitening
     looks -= looks.mean(axis=0)
-    seeds = random.permutation(len(looks))[: 2 * count]
     detectors, forms = unit(looks[seeds]), pool.forms[seeds]
     for done in range(_ROUNDS + 1):
-        progress(done / (_ROUNDS + 1), "Discovering primitives")
         clusters = []
         for one, (scores, agreement) in enumerate(_searches(detectors, forms, looks, pool.forms)):
+            progress((done + one / len(seeds)) / (_ROUNDS + 1), "Discovering primitives")
             # Those that disagree rank last, so that a rare form still has instances.
-            instances = _spread(pool, _top(scores - 10 * np.maximum(_ALIKE - agreement, 0)))
-            clusters.append(instances)
+            clusters.append(instances := _spread(pool, _top(scores - 10 * np.maximum(_ALIKE - agreement, 0))))
             forms[one] = unit(unit(pool.forms[instances].sum(axis=0).reshape(-1, 3)).ravel())
-            if done:
-                hard = _top(np.where(agreement < _UNLIKE, scores, -np.inf))[: 2 * _NEGATIVES : 2]
-                detectors[one] = unit(svm(looks[instances], looks[hard[agreement[hard] < _UNLIKE]]))
-            else:
+            if done == 0:
                 detectors[one] = unit(looks[instances].mean(axis=0))
+                continue
+            # Against hard negatives alone, which outscore the instances, the SVM would turn around.
+            hard = _top(scores - 10 * (agreement >= _UNLIKE))[:: _TOP // _HARD]
+            negatives = np.append(hard, random.integers(len(looks), size=_EASY))
+            detectors[one] = unit(svm(looks[instances], looks[negatives[agreement[negatives] < _UNLIKE]]))
+    return detectors @ whitening.T, forms, clusters
 
-    detectors = detectors @ whitening.T
-    curves, merits = np.zeros((len(seeds), 2), np.float32), np.zeros(len(seeds))
+
+def discover(pool: Pool, unseen: Pool, count: int, random: np.random.Generator, progress: Progress) -> Discovery:
+    """Learn twice as many, and keep those whose best detections in `unseen` have their form."""
+    detectors, forms, clusters = _alternate(pool, _seeds(pool, 2 * count, random), random, progress)
+    spreads, thresholds, merits = np.zeros((3, len(detectors)), np.float32)
     for one, (scores, agreement) in enumerate(_searches(detectors, forms, unseen.looks, unseen.forms)):
-        best = _top(scores)
-        curves[one] = _odds(scores[best], agreement[best] > _ALIKE)
-        merits[one] = np.mean(agreement[best[:100]] > _ALIKE) - np.mean(agreement > _ALIKE)
-    kept = _distinct(merits, unit(detectors), forms, count)
-    primitives = Primitives(
-        (detectors * curves[:, :1])[kept].reshape(-1, SIDE, SIDE, CHANNELS),
-        curves[kept, 1],
-        np.array([_mean_context(pool, clusters[one]) for one in kept]),
-    )
+        best = _top(scores)[: len(scores) // 100 + 1]
+        spreads[one], thresholds[one] = scores.std() + 1e-3, scores[best[-1]]
+        merits[one] = (
+            agreement[best].mean() - 0.75 * agreement.mean()
+        )  # a form that faces the camera is half right anywhere
+    kept = _distinct(merits, unit(detectors[:, :-2]), forms, count)
+    contexts = np.array([_mean_context(pool, clusters[one]) for one in kept])
+    primitives = Primitives((detectors / spreads[:, None])[kept], (-thresholds / spreads)[kept], contexts)
     return Discovery(primitives, np.array([list(map(pool.portrait, np.resize(clusters[one], 3))) for one in kept]))
 
 
-def _searches(detectors: Singles, forms: Singles, looks: Singles, shapes: Singles):
+def _searches(detectors: Singles, forms: Singles, looks: Singles, shapes: Singles) -> Iterator[tuple[Singles, Singles]]:
     """For each primitive, every patch's score and agreement with its form. A few at a time, to bound the memory."""
     for start in range(0, len(detectors), 64):
         yield from zip(detectors[start : start + 64] @ looks.T, forms[start : start + 64] @ shapes.T, strict=True)
 
 
-def _distinct(merits: NDArray[np.float64], detectors: Singles, forms: Singles, count: int) -> list[int]:
+def _distinct(merits: Singles, detectors: Singles, forms: Singles, count: int) -> list[int]:
     """The best, where one that is much like a better one counts for less."""
     likeness = np.maximum(detectors @ detectors.T, 0) * (forms @ forms.T > _ALIKE)
     kept, overlap = [], np.zeros(len(merits))

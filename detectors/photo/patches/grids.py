@@ -44,3 +44,8 @@ def dot(first: Singles, second: Singles) -> Singles:
 
 def unit(vectors: Singles) -> Singles:
     return vectors / np.sqrt(dot(vectors, vectors) + np.float32(1e-12))
+
+
+def sigmoid(odds: Singles) -> Singles:
+    """In a form that cannot overflow."""
+    return 0.5 + np.tanh(odds / 2) / 2

@@ -7,11 +7,12 @@ from scipy.ndimage import correlate1d, uniform_filter
 
 from ...arrays import Singles
 from .grids import dot, resized
-from .shots import CELL, Shot, shrunk
+from .shots import CELL, Shot, places, shrunk
 
 SIDE = 6  # of a patch, in cells
 BINS = 12
 CHANNELS = BINS + 3
+LENGTH = SIDE * SIDE * CHANNELS + 2
 _SCALES = (1, 0.5**0.5, 0.5)
 _LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 
@@ -26,7 +27,7 @@ def gradients(picture: NDArray[np.uint8]) -> tuple[Singles, Singles]:
 
 
 def histograms(across: Singles, down: Singles) -> Singles:
-    """For each cell: its orientations and the side that is brighter, both against the cells around, and its contrast."""
+    """For each cell: its orientations and its brighter side, both against the cells around, and its contrast."""
     rows, columns = (count // (CELL // 2) for count in across.shape)
     strength = np.sqrt(across * across + down * down)
     turn = (np.arctan2(down, across) * np.float32(BINS / np.pi) + BINS).ravel()
@@ -55,3 +56,14 @@ def pyramid(shot: Shot) -> list[Singles]:
 def windows(grid: Singles, side: int = SIDE) -> Singles:
     """A view of shape (..., rows, columns, side, side, channels)."""
     return np.moveaxis(sliding_window_view(grid, (side, side), axis=(-3, -2)), -3, -1)
+
+
+def descriptors(level: Singles) -> Singles:
+    """(rows, columns, LENGTH): each window's histograms, and its place, without which a floor looks like a wall."""
+    patches = windows(level)
+    shape = patches.shape[:2]
+    return np.concatenate(
+        [patches.reshape(*shape, -1), (places(shape)[..., :2] - 0.5) * shape[::-1] / level.shape[1::-1]],
+        axis=2,
+        dtype=np.float32,
+    )

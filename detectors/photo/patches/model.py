@@ -11,7 +11,7 @@ from ....errors import PrimitivaError
 from ...arrays import Singles
 from . import cues, network
 from .grids import Shape
-from .hog import CHANNELS, SIDE
+from .hog import LENGTH
 from .primitives import CONTEXT, Primitives
 
 VERSION = 1  # changes with the features or the layers, as the weights fit no others
@@ -45,7 +45,7 @@ class NormalModel:
 
 def _shapes(count: int) -> dict[str, Shape]:
     return {
-        "detectors": (count, SIDE, SIDE, CHANNELS),
+        "detectors": (count, LENGTH),
         "biases": (count,),
         "contexts": (count, CONTEXT, CONTEXT, 3),
         "means": (cues.COUNT,),

@@ -1,24 +1,24 @@
 """Finding the primitives in a picture, and transferring their normals to it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Singles
-from .grids import Shape, resized
-from .hog import SIDE, windows
+from .grids import Shape, resized, sigmoid
+from .hog import SIDE, descriptors
 
 MARGIN = SIDE  # of context on each side of a patch, in cells
 CONTEXT = SIDE + 2 * MARGIN
 _PATCH = np.s_[..., MARGIN:-MARGIN, MARGIN:-MARGIN, :]
-_DETECTIONS = 0.6  # for each window, on average
 _OFFSETS = np.hypot(*np.indices((CONTEXT, CONTEXT)) - (CONTEXT - 1) / 2)
-_NEARNESS = np.exp(-((_OFFSETS / SIDE) ** 2)).astype(np.float32)[..., None]
+_NEARNESS = np.exp(-((_OFFSETS / 4.5) ** 2)).astype(np.float32)[..., None]
 
 
 class Primitives(NamedTuple):
-    detectors: Singles  # (n, SIDE, SIDE, CHANNELS)
-    biases: Singles  # with these, a score is the log odds that the patch has the canonical form
+    detectors: Singles  # (n, LENGTH)
+    biases: Singles  # with these, a score is in standard deviations, and one window in 100 is above zero
     contexts: Singles  # (n, CONTEXT, CONTEXT, 3): the instances' mean normals, which are short where they disagree
 
     @property
@@ -33,23 +33,30 @@ class Votes(NamedTuple):
     dense: Singles
 
 
-def transfer(primitives: Primitives, pyramid: list[Singles], shape: Shape) -> Votes:
-    """The best detections vote with their canonical forms (sparse), and with the contexts around those (dense)."""
-    detectors = primitives.detectors.reshape(len(primitives.biases), -1)
-    ballots = np.concatenate([primitives.contexts, np.ones_like(primitives.contexts[..., :1])], axis=-1)
-    votes = np.zeros((2, *shape, 4), np.float32)
-    for level in pyramid:
-        patches = windows(level)
-        scores = patches.reshape(-1, detectors.shape[1]) @ detectors.T + primitives.biases
-        count = max(int(_DETECTIONS * len(scores)), 1)
-        best = np.sort(np.argpartition(-scores.ravel(), count - 1)[:count])
-        weights = (0.5 + np.tanh(scores.flat[best] / 2) / 2) ** 2
-        sparse, dense = np.zeros((2, *np.add(level.shape[:2], 2 * MARGIN), 4), np.float32)
-        for row, column, found, weight in zip(
-            *np.unravel_index(best, (*patches.shape[:2], len(detectors))), weights, strict=True
-        ):
-            place, ballot = np.s_[row : row + CONTEXT, column : column + CONTEXT], weight * ballots[found]
-            sparse[place][_PATCH] += ballot[_PATCH]
-            dense[place] += ballot * _NEARNESS
-        votes += resized(np.stack([sparse[_PATCH], dense[_PATCH]]), shape)
-    return Votes(*votes)
+class Voters:
+    """Primitives, laid out for voting on many pictures."""
+
+    def __init__(self, primitives: Primitives) -> None:
+        self.detectors, self.biases = primitives.detectors, primitives.biases
+        ballots = np.concatenate([primitives.contexts, np.ones_like(primitives.contexts[..., :1])], axis=-1)
+        self.forms, self.contexts = ballots[_PATCH].copy(), ballots * _NEARNESS
+
+    def transfer(self, pyramid: list[Singles], shape: Shape) -> Votes:
+        """Each window votes with its best primitive's canonical form (sparse), and with the context of that (dense)."""
+        votes = np.zeros((2, *shape, 4), np.float32)
+        for level in pyramid:
+            sparse = np.zeros((*level.shape[:2], 4), np.float32)
+            dense = np.zeros((*np.add(level.shape[:2], 2 * MARGIN), 4), np.float32)
+            for row, column, found, weight in self.detections(level):
+                sparse[row : row + SIDE, column : column + SIDE] += weight * self.forms[found]
+                dense[row : row + CONTEXT, column : column + CONTEXT] += weight * self.contexts[found]
+            votes += resized(np.stack([sparse, dense[_PATCH]]), shape)
+        return Votes(*votes)
+
+    def detections(self, level: Singles) -> Iterator[tuple[int, int, int, float]]:
+        """For each window: its row and column, the primitive that it is most like, and the weight of its vote."""
+        patches = descriptors(level)
+        scores = patches.reshape(-1, self.detectors.shape[1]) @ self.detectors.T + self.biases
+        places = np.indices(patches.shape[:2]).reshape(2, -1)
+        weights = sigmoid(3 * scores.max(axis=1)) ** 2
+        return zip(*(part.tolist() for part in (*places, scores.argmax(axis=1), weights)), strict=True)

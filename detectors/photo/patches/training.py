@@ -18,11 +18,11 @@ from .grids import Shape, resized
 from .hog import pyramid
 from .model import Arrays, NormalModel
 from .network import Weights
-from .primitives import Primitives, transfer
+from .primitives import Primitives, Voters
 from .shots import cells_for
 
 Stages = Callable[[str, Callable[[], Arrays]], Arrays]
-"""Takes a stage's name and its work. Gives what an earlier run made of it, or else does the work and keeps the result."""
+"""Takes a stage's name and its work. Gives what an earlier run made of it, or does the work and keeps the result."""
 
 _POOLED_VIEWS = 300  # for each half, at most
 _MOST_LESSONS = 5000  # 0.6 GB
@@ -78,12 +78,13 @@ def _lessons(
     progress: Progress,
 ) -> Lessons:
     lessons = Lessons(*(np.empty((count, *cells, *shape), np.float16) for shape in ((cues.COUNT,), (3, 3), (3,))))
+    voters = list(map(Voters, halves))
 
     def prepare(number: int) -> None:
         frame = number * len(examples) // count
         view = varied(examples[frame], cells, np.random.default_rng((seed, number)))
         levels = pyramid(view.shot)
-        votes = transfer(halves[2 * frame < len(examples)], levels, cells)
+        votes = voters[2 * frame < len(examples)].transfer(levels, cells)
         lessons.cues[number] = cues.cues_of(view.shot, levels[0], votes)
         lessons.axes[number], lessons.normals[number] = view.shot.axes(cells), resized(view.normals, cells)
 
