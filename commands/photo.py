@@ -46,9 +46,9 @@ def photo(source: ArrayLike | Photograph | api.AnyPath, *, progress: Progress | 
     known = _known(settings, source.pixels.shape[1::-1], units)
     from ..detectors.photo.pipeline import interpret
     from ..detectors.reporter import reporting
-    from ..formats.normal_models import SHIPPED, read_model
+    from ..formats.normal_models import read_model
 
-    model = read_model(Path(settings["model"])) if settings["model"] else read_model() if SHIPPED.exists() else None
+    model = read_model(Path(settings["model"]) if settings["model"] else None)
     with reporting(settings["threads"], progress or silent) as reporter:
         found = interpret(source.pixels, settings["focal"] or source.focal, known, model, settings["variant"], reporter)
     return replace(

@@ -26,7 +26,7 @@ def interpret(
     picture: NDArray[np.uint8],
     focal: float | None,
     known: Known,
-    model: NormalModel | None,
+    model: NormalModel,
     variant: str,
     progress: Progress,
 ) -> Photo:
@@ -36,14 +36,9 @@ def interpret(
     calibration = calibrate(small, focal and focal * max(small.shape[:2]) / max(size))
     rotation, position = calibration.rotation.T, np.array([0, 0, EYE])
     view = View(calibration.focal, calibration.center, _size_of(small), rotation, position, [*calibration.assumed])
-    normals, confidence = np.zeros(small.shape, np.float32), np.zeros(small.shape[:2], np.float32)
-    normals[..., 2] = -1
-    shown = normals
-    if model:
-        progress(0.3, "Finding normals")
-        predicted = predict(small, model, calibration)
-        normals, confidence = predicted.normals, predicted.confidence
-        shown = normals if variant == "refined" else getattr(predicted, variant)
+    progress(0.3, "Finding normals")
+    predicted = predict(small, model, calibration)
+    normals, confidence = predicted.normals, predicted.confidence
     progress(0.7, "Finding the room and its boxes")
     layout = (
         None if calibration.doubt else find_layout(small, view, calibration.segments, normals * confidence[..., None])
@@ -62,7 +57,7 @@ def interpret(
         up="z",
         camera=replace(camera, position=position * scale),
         doubt=calibration.doubt,
-        coarse_normals=shown,
+        coarse_normals=normals if variant == "refined" else getattr(predicted, variant),
         coarse_confidence=confidence,
         picture=picture,
         **_drawing(calibration, view, camera),

@@ -5,14 +5,17 @@ Its sides are numbered as in `SIDES`: -x, +x, -y, +y, -z, +z.
 """
 
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, Singles
 
 LEFT, RIGHT, FRONT, BACK, TOP, HEADING = range(6)
 EYE = 1.5  # the camera's height while the layout is found; the true one only scales the result
 FAR = 30.0  # where a wall or a ceiling is put that is not seen
+_CHUNK = 20_000  # rays that stay in the processor's cache
 _CORNERS = np.array([(x, y, TOP) for x in (LEFT, RIGHT) for y in (FRONT, BACK) for _ in range(2)])
 _IS_FREE = np.tile([[1, 1, 0], [1, 1, 1]], (4, 1))
 
@@ -51,25 +54,39 @@ def bounds_of(block: Floats) -> Floats:
     return np.array([block[:2], block[2:4], [0, block[TOP]]])
 
 
-def hits(block: Floats, rays: Floats) -> tuple[Floats, Ints]:
-    """How far along each of the camera's (..., 3) rays the block is met, or infinity; and on which side."""
-    ends = bounds_of(block) - [[0], [0], [EYE]]
-    local = np.tensordot(axes_of(block), rays, (1, -1))
+def offsets_of(blocks: Floats) -> Floats:
+    """(6, n): where each side is, from the camera. Here and elsewhere the long axis is last, where numpy is quick."""
+    return np.array([*blocks.T[:4], np.full(len(blocks), -EYE), blocks[:, TOP] - EYE])
+
+
+def sizes_of(blocks: Floats) -> Floats:
+    """(3, n)"""
+    return np.array([blocks[:, RIGHT] - blocks[:, LEFT], blocks[:, BACK] - blocks[:, FRONT], blocks[:, TOP]])
+
+
+def hits(blocks: Floats, rays: Floats) -> tuple[Singles, NDArray[np.int8]]:
+    """(blocks, rays): how far along each ray the block is first met, or infinity; and on which side."""
+    offsets = offsets_of(blocks).astype(np.float32)[..., None]
+    local = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ np.ascontiguousarray(rays.T, np.float32)
     with np.errstate(divide="ignore", invalid="ignore"):
-        low, high = (end.reshape(3, *[1] * (rays.ndim - 1)) / local for end in ends.T)
-    near, far = np.fmin(low, high), np.fmax(low, high)
-    is_within = bool((ends[:, 0] < 0).all() and (ends[:, 1] > 0).all())
+        low, high = offsets[::2] / local, offsets[1::2] / local
+    near, far = np.minimum(low, high), np.maximum(low, high)
+    is_within = ((offsets[::2] < 0) & (offsets[1::2] > 0)).all(axis=0)
+    crossings = np.where(is_within, far, near) if is_within.any() else near
     enter, leave = near.max(axis=0), far.min(axis=0)
-    depth, crossings = (leave, far) if is_within else (np.where((enter > 0) & (enter < leave), enter, np.inf), near)
-    is_high = (local > 0) == is_within
-    sides = np.where(crossings[0] == depth, is_high[0], np.where(crossings[1] == depth, 2 + is_high[1], 4 + is_high[2]))
-    return depth, sides.astype(np.int32)
+    depths = np.where(is_within, leave, enter)
+    is_met, is_high = crossings[:2] == depths, ((local > 0) == is_within).view(np.int8)
+    sides = np.where(is_met[0], is_high[0], np.where(is_met[1], 2 + is_high[1], 4 + is_high[2]))
+    return np.where((depths > 0) & (enter < leave), depths, np.float32(np.inf)), sides
 
 
-def rendered(blocks: list[Floats], rays: Floats) -> tuple[Floats, Ints]:
-    """The depth of each ray, and its face: six times the number of the block, plus the side."""
-    depths, faces = np.full(rays.shape[:-1], np.inf), np.full(rays.shape[:-1], -1, np.int32)
-    for number, block in enumerate(blocks):
-        depth, sides = hits(block, rays)
-        depths, faces = np.minimum(depth, depths), np.where(depth < depths, 6 * number + sides, faces)
-    return depths, faces
+def rendered(blocks: list[Floats], rays: Floats) -> tuple[Singles, Ints]:
+    """The depth of each of (..., 3) rays, and its face: six times the number of the block, plus the side."""
+    flat = np.asfortranarray(rays.reshape(-1, 3), np.float32)
+    depths, faces = np.full(len(flat), np.inf, np.float32), np.full(len(flat), -1, np.int32)
+    for start, (number, block) in product(range(0, len(flat), _CHUNK), enumerate(blocks)):
+        part = np.s_[start : start + _CHUNK]
+        (depth,), (sides,) = hits(block[None], flat[part])
+        np.copyto(faces[part], sides + np.int32(6 * number), where=depth < depths[part])
+        np.minimum(depth, depths[part], out=depths[part])
+    return depths.reshape(rays.shape[:-1]), faces.reshape(rays.shape[:-1])

@@ -1,6 +1,8 @@
 """What a picture says about where edges are, and which way its surfaces face."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Floats, Ints, Singles
 from ..lines import lengths_of
 from ..view import View
+from .blocks import hits
 
 TURNS = 16  # directions in which an edge can run
 FULL = 100  # the support of a clear edge
@@ -16,8 +19,11 @@ CELL = 4  # pixels to a cell of `nearness`
 _MOST_SEGMENTS = 300
 _FALLOFF = {3: 0.2, 2: 0.6, 1: 0.95, 0: 1.0}  # of support, by the distance from a segment in pixels
 _PROBE_STEP = 8.0  # pixels
-_FAINT = 0.5  # the weight of a segment with the same colour on both sides
-_CLEAR = 12.0  # levels of difference between its sides, from which it has the full weight
+_PROFILE = np.array([-6, -4, -2, -1, 1, 2, 4, 6])  # pixels across a segment
+_STEP = np.array([-1, -1, -1, 0, 0, 1, 1, 1]) / 3
+_JUMPS = np.array([[0, 1, -2, 0, 0, 2, -1, 0], [0, -1, 0, 1, 1, 0, -1, 0], [0, 0, 0, -1, 1, 0, 0, 0]])
+_FAINT = 4.0  # levels of colour, at which a segment has half its weight
+_CLEAR = 12.0  # levels between its sides, from which it has the full weight of a step
 _GRID = 24  # pixels between the samples of the normal map
 
 
@@ -44,15 +50,23 @@ class Probes:
     cells: Ints  # flat indices into the support
 
 
+class Claim(NamedTuple):
+    """What a box or the room accounts for."""
+
+    cells: Ints  # flat indices into the support
+    nearness: Singles | None
+
+
 @dataclass(frozen=True)
 class Evidence:
     view: View
-    picture: NDArray[np.uint8]
-    segments: Segments
+    segments: Segments  # the longest and clearest first
+    free: Segments  # those that are not claimed
     probes: Probes
     support: NDArray[np.int8]  # (TURNS, height, width)
     grid: Floats  # (m, 3) rays
-    facing: Floats  # (m, 3): their normals in the world, times their confidence and the pixels that they stand for
+    facing: Floats  # (m, 3): their normals in the world, times their confidence
+    cells: Singles  # (rows, columns, 3) rays
     nearness: Singles | None = None  # the inverse depth of the boxes that are taken, by cell
 
     def unclaimed(self) -> Flags:
@@ -69,30 +83,45 @@ class Evidence:
     def is_open(self, rays: Floats) -> Flags:
         return self.nearest(rays) == 0
 
-    def claiming(self, edges: Floats) -> "Evidence":
-        """With these (n, 2, 2) edges accounted for."""
+    def without(self, claims: Sequence[Claim]) -> "Evidence":
+        """What the claims leave to be explained."""
         support = self.support.copy()
-        for cells, _, _ in _strips(edges, support.shape):
-            support.flat[cells] = CLAIMED
-        return replace(self, support=support)
+        for claim in claims:
+            support.ravel()[claim.cells] = CLAIMED
+        hiding = [claim.nearness for claim in claims if claim.nearness is not None]
+        left = replace(self, support=support, nearness=np.max(hiding, axis=0) if hiding else None)
+        is_left = np.bincount(self.probes.owners, left.unclaimed()) > 0.3 * np.bincount(self.probes.owners)
+        return replace(left, free=Segments(*(values[is_left] for values in vars(self.segments).values())))
+
+    def claim(self, edges: Floats, box: Floats | None = None) -> Claim:
+        """That of (n, 2, 2) edges, and of the box that they belong to."""
+        cells = np.concatenate([cells.ravel() for cells, _, _ in _strips(edges, self.support.shape)])
+        return Claim(
+            cells,
+            None if box is None else 1 / hits(box[None], self.cells.reshape(-1, 3))[0].reshape(self.cells.shape[:2]),
+        )
 
 
 def gathered(picture: NDArray[np.uint8], view: View, ends: Floats, normals: Singles) -> Evidence:
-    ends = ends[:_MOST_SEGMENTS]
+    weights = _weights(picture, ends)
+    kept = np.argsort(-weights * lengths_of(ends), kind="stable")[
+        : min(_MOST_SEGMENTS, np.count_nonzero(weights > 0.1))
+    ]
+    ends, weights = ends[kept], weights[kept]
     rays, lengths = view.rays(ends), lengths_of(ends)
     planes = _unit(np.cross(rays[:, 0], rays[:, 1]))
-    weights = _FAINT + (1 - _FAINT) * np.minimum(_steps(picture, ends) / _CLEAR, 1)
     segments = Segments(ends, weights, _unit(rays.sum(axis=1)), planes, 0.02 + 1.5 / lengths)
     support = np.zeros((TURNS, *picture.shape[:2]), np.int8)
     for cells, owners, share in _strips(ends, support.shape):
-        support.flat[cells] = np.maximum(support.flat[cells], FULL * share * weights[owners])
+        support.ravel()[cells] = np.maximum(support.take(cells), FULL * share * weights[owners])
     pixels, owners = _along(ends, _PROBE_STEP)
     cells = _cells(pixels, turns_of(*np.diff(ends, axis=1)[owners, 0].T), support.shape)
     probes = Probes(view.rays(pixels), owners, (weights * lengths / np.bincount(owners))[owners], cells)
     coarse = np.s_[_GRID // 2 :: _GRID, _GRID // 2 :: _GRID]
-    grid = view.rays(np.indices(view.size).T[coarse].reshape(-1, 2))
-    facing = normals[coarse].reshape(-1, 3) @ view.rotation * _GRID**2
-    return Evidence(view, picture, segments, probes, support, grid, facing)
+    grid = view.rays(np.indices(view.size, np.int16).T[coarse].reshape(-1, 2))
+    facing = normals[coarse].reshape(-1, 3) @ view.rotation
+    coarse_rays = view.rays(np.indices(-(-np.array(view.size) // CELL)).T * CELL + (CELL - 1) / 2).astype(np.float32)
+    return Evidence(view, segments, segments, probes, support, grid, facing, coarse_rays)
 
 
 def turns_of(across: Floats, down: Floats) -> Ints:
@@ -121,12 +150,12 @@ def _strips(ends: Floats, shape: tuple[int, ...]) -> list[tuple[Ints, Ints, floa
     pixels, owners = _along(ends, 1.0)
     across, down = (ends[:, 1] - ends[:, 0]).T
     lower = np.floor(np.arctan2(down, across) * (TURNS / np.pi)).astype(np.int32)[owners]
-    aside = np.where((np.abs(across) > np.abs(down))[:, None], [0, 1], [1, 0])[owners]
+    aside = np.where(np.abs(across) > np.abs(down), shape[2], 1)[owners]
+    cells = np.array([_cells(pixels, lower + turn, shape) for turn in (0, 1)])
     return [
-        (_cells(pixels + side * aside, lower + turn, shape), owners, share)
+        ((cells + side * aside) % np.prod(shape), owners, share)
         for distance, share in _FALLOFF.items()
         for side in {-distance, distance}
-        for turn in (0, 1)
     ]
 
 
@@ -135,10 +164,12 @@ def colors_at(picture: NDArray[np.uint8], pixels: Floats) -> Floats:
     return picture[y.clip(0, len(picture) - 1), x.clip(0, picture.shape[1] - 1)].astype(np.float64)
 
 
-def _steps(picture: NDArray[np.uint8], ends: Floats) -> Floats:
-    """How much the mean colours beside each segment differ. Joints and grain are lines, but hardly steps."""
+def _weights(picture: NDArray[np.uint8], ends: Floats) -> Floats:
+    """From the mean colours across each segment. Joints and grain are ridges, and the bands of shading are slopes."""
     direction = (ends[:, 1] - ends[:, 0])[:, None, None]
     pixels = ends[:, None, :1] + np.linspace(0.1, 0.9, 12)[:, None, None] * direction
-    aside = _unit(direction)[..., ::-1] * [-1, 1] * np.array([[2.5], [4], [6]])
-    difference = colors_at(picture, pixels + aside) - colors_at(picture, pixels - aside)
-    return np.linalg.norm(difference.mean(axis=(1, 2)), axis=1)
+    aside = _unit(direction)[..., ::-1] * [-1, 1] * _PROFILE[:, None]
+    profiles = colors_at(picture, pixels + aside).mean(axis=1)
+    jumps = np.linalg.norm(_JUMPS @ profiles, axis=2).max(axis=1)
+    steps = np.linalg.norm(_STEP @ profiles, axis=1)
+    return np.clip(jumps / _FAINT - 0.5, 0, 1) * (1 + np.minimum(steps / _CLEAR, 1)) / 2

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from .blocks import EYE, TOP, axes_of
-from .edges import ALONG, IS_LOW, MEETING, offsets_of
+from ...arrays import Flags, Floats, Ints
+from .blocks import EYE, TOP, axes_of, offsets_of, sizes_of
+from .edges import ALONG, IS_LOW, MEETING
 from .evidence import Segments
 
 Merit = Callable[[Floats], Floats]
@@ -17,8 +17,11 @@ _EDGES, _MOVED, _KEPT = np.array(
     [(edge, moved, kept) for edge, pair in enumerate(MEETING) for moved, kept in (pair, pair[::-1]) if moved != 4]
 ).T
 _BEYOND = 0.1  # metres by which a segment's middle may lie past the end of an edge
-_STRETCHES = np.array([-0.3, -0.1, 0.1, 0.4])  # shares of a block's size, for a side that leaves no segment
-_ZOOMS = np.array([0.7, 0.85, 0.95, 1.05, 1.2, 1.45])
+_STRETCHES = np.array([-0.25, 0.35])  # shares of a block's size, for a side that leaves no segment
+_NEAR = 0.7  # metres
+_MOST_TRIED = 9  # segments along each axis
+_SECTOR = 0.15  # radians
+_ZOOMS = np.array([0.7, 0.88, 1.12, 1.4])
 
 
 def zoomed(blocks: Floats, factors: Floats) -> Floats:
@@ -29,9 +32,21 @@ def zoomed(blocks: Floats, factors: Floats) -> Floats:
     return changed
 
 
+def _middles(blocks: Floats) -> Floats:
+    """(n, 3), from the camera."""
+    return np.einsum("nij,in->nj", axes_of(blocks), offsets_of(blocks)[::2] + sizes_of(blocks) / 2)
+
+
+def _are_near(blocks: Floats, segments: Segments) -> Flags:
+    """(blocks, segments): whether the segment is seen within a ball about the block."""
+    middles, radii = _middles(blocks), np.linalg.norm(sizes_of(blocks), axis=0) / 2 + _NEAR
+    return np.square(middles @ segments.middles.T) > (np.square(middles).sum(axis=1) - radii**2)[:, None]
+
+
 def _onto_segments(blocks: Floats, segments: Segments) -> tuple[Floats, Ints]:
-    axes, offsets = axes_of(blocks), offsets_of(blocks)
-    number, along, segment = np.nonzero(segments.follow(axes))
+    axes, offsets = axes_of(blocks), offsets_of(blocks).T
+    follows = segments.follow(axes) & _are_near(blocks, segments)[:, None]
+    number, along, segment = np.nonzero(follows & (follows.cumsum(axis=2, dtype=np.int16) <= _MOST_TRIED))
     rays = np.einsum("nij,nj->ni", axes[number], segments.middles[segment])
     pair, move = np.nonzero(along[:, None] == ALONG[_EDGES])
     number, along, moved, kept = number[pair], along[pair], _MOVED[move], _KEPT[move]
@@ -54,7 +69,7 @@ def _onto_segments(blocks: Floats, segments: Segments) -> tuple[Floats, Ints]:
 
 
 def _by_steps(blocks: Floats) -> tuple[Floats, Ints]:
-    sizes = np.column_stack([np.diff(blocks[:, :4])[:, [0, 0, 2, 2]] * [-1, 1, -1, 1], blocks[:, TOP]])
+    sizes = sizes_of(blocks)[[0, 0, 1, 1, 2]].T * [-1, 1, -1, 1, 1]
     stretched = blocks[:, None, None] + _STRETCHES[:, None, None] * (sizes[..., None] * np.eye(5, 6))[:, None]
     numbers = np.arange(len(blocks), dtype=np.int32)
     farther = zoomed(blocks.repeat(len(_ZOOMS), axis=0), np.tile(_ZOOMS, len(blocks)))
@@ -68,14 +83,25 @@ def distinct(blocks: Floats, step: float) -> Ints:
     return np.sort(np.unique(keys, return_index=True)[1]).astype(np.int32)
 
 
+def _spread(blocks: Floats, merits: Floats) -> Ints:
+    """An order in which the runners-up in one direction do not crowd out the best in another."""
+    x, y, z = _middles(blocks).T
+    cells = np.floor(np.arctan2([x, z], [y, np.hypot(x, y)]).T / _SECTOR) @ [1, 1000]
+    order = np.argsort(cells, kind="stable")
+    ranks = np.empty(len(blocks))
+    ranks[order] = np.arange(len(blocks)) - np.searchsorted(cells[order], cells[order])
+    return np.argsort(-(merits - merits.min(initial=0)) / (1 + ranks / 2), kind="stable").astype(np.int32)
+
+
 def climbed(blocks: Floats, segments: Segments, merit: Merit, widths: tuple[int, ...]) -> Floats:
     """The best first. Each round moves the best blocks so far, as many as its width."""
     merits, is_settled = merit(blocks), np.zeros(len(blocks), bool)
     for width in widths:
-        order = np.argsort(-merits, kind="stable")
-        order = order[distinct(blocks[order], 0.08)[:width]]
+        order = np.argsort(-merits, kind="stable")[: min(8 * width, np.isfinite(merits).sum())]
+        order = order[distinct(blocks[order], 0.08)]
+        order = order[_spread(blocks[order], merits[order])[:width]]
         blocks, merits, is_settled = blocks[order], merits[order], is_settled[order]
-        moving = np.flatnonzero(~is_settled & np.isfinite(merits))
+        moving = np.flatnonzero(~is_settled)
         if not len(moving):
             break
         moves = zip(_onto_segments(blocks[moving], segments), _by_steps(blocks[moving]), strict=True)
@@ -87,4 +113,4 @@ def climbed(blocks: Floats, segments: Segments, merit: Merit, widths: tuple[int,
         is_settled[moving] = ~is_better
         blocks[moving[is_better]], merits[moving[is_better]] = tried[best[is_better]], gains[best[is_better]]
     order = np.argsort(-merits, kind="stable")
-    return blocks[order[np.isfinite(merits[order])]]
+    return blocks[order]

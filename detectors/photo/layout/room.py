@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
-from .blocks import EYE, FAR, TOP, corners_of
+from .blocks import EYE, FAR, TOP, corners_of, offsets_of
 from .edges import MEETING, tallied
 from .evidence import Evidence
 from .moves import climbed
@@ -13,7 +13,7 @@ _USUAL_DISTANCE = 4.0
 _NEAREST_WALL, _LOWEST, _HIGHEST = 0.3, EYE + 0.25, 6.0
 _MISS = 0.2  # the cost of a pixel of edge that is not seen; furniture hides much of a room's
 _ASTRAY = 0.4  # that of a pixel of a segment that points out of its plane
-_FACING = 0.02  # the worth of a pixel whose normal agrees
+_FACING = 12.0  # the worth of a sample of the normal map that agrees
 _THROUGH = 1000.0  # the cost of a box that reaches through a wall, for its whole distance
 _ODD = 10.0  # that of a side at e times its usual distance
 _MOST_LINES = 7  # for each wall
@@ -43,24 +43,24 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
         odd = np.column_stack([np.log(walls / _USUAL_DISTANCE), 4 * np.log(heights / USUAL_HEIGHT)]) ** 2 + 1
         odd = (odd * (np.abs(rooms[:, :5]) < FAR)).sum(axis=1)
         merits = np.full(len(is_fair), -np.inf)
-        merits[is_fair] = ((1 + _MISS) * borne - _MISS * seen).sum(axis=1) - _THROUGH * through - _ODD * odd
+        merits[is_fair] = ((1 + _MISS) * borne - _MISS * seen).sum(axis=0) - _THROUGH * through - _ODD * odd
         merits[is_fair] += _planes_worth(rooms, rays, worths)
         return merits
 
-    room = climbed(_first_rooms(evidence), evidence.segments, merit, (6, 4, 3, 2, 2, 1, 1))[0]
+    room = climbed(_first_rooms(evidence), evidence.free, merit, (6, 4, 3, 2, 2, 1, 1))[0]
     return np.clip(room, -FAR, FAR)
 
 
 def borne_sides(room: Floats, evidence: Evidence) -> Floats:
     """(6, 6): the pixels of segments on the edge between two sides."""
     table = np.zeros((6, 6))
-    table[*MEETING.T] = tallied(room[None], evidence, 64, within=True).borne[0]
+    table[*MEETING.T] = tallied(room[None], evidence, 64, within=True).borne[:, 0]
     return table + table.T
 
 
 def _planes_worth(rooms: Floats, rays: Floats, worths: Floats) -> Floats:
     """The sum over the rays of their worth on the axis of the side that they meet."""
-    ends = np.column_stack([rooms[:, :4], np.full(len(rooms), -EYE), rooms[:, TOP] - EYE]).astype(np.float32)
+    ends = offsets_of(rooms).T.astype(np.float32)
     x, y, z = ((1 / ends[:, 2 * axis : 2 * axis + 2]) @ _split(rays[axis]) for axis in range(3))
     on_walls = np.maximum(x, y) > z
     on_x = on_walls & (x > y)
