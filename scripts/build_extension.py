@@ -15,7 +15,6 @@ import tomli_w
 
 ROOT = Path(__file__).resolve().parents[1]
 MANIFEST = "blender_manifest.toml"
-OPENCASCADE = "cadquery-ocp"  # of the `cad` extra; its IfcOpenShell needs a later glibc than Blender does
 SIZE_LIMIT = 200_000_000  # bytes; the extension platform takes no larger file
 
 # For each Python, the numpy of the oldest Blender that runs on it. The wheels must work with that one.
@@ -37,6 +36,9 @@ PLATFORMS = {
     "macos-arm64": Platform("aarch64-apple-darwin", ("macosx_12_0_arm64",)),
     "windows-x64": Platform("x86_64-pc-windows-msvc", ("win_amd64",)),
 }
+CAD_PLATFORMS = PLATFORMS | {  # IfcOpenShell needs a later glibc than Blender does
+    "linux-x64": Platform("x86_64-manylinux_2_31", (*PLATFORMS["linux-x64"].tags, "manylinux_2_31_x86_64"))
+}
 
 
 def output_of(*command: str | Path, given: str | None = None) -> str:
@@ -47,20 +49,19 @@ def output_of(*command: str | Path, given: str | None = None) -> str:
     return done.stdout
 
 
-def resolve(platform: str, python: str, cad: bool) -> list[str]:
+def resolve(platform: Platform, python: str, cad: bool) -> list[str]:
     """The project's dependencies and theirs, pinned to suit Blender's numpy, and without it."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extra = [one for one in project["optional-dependencies"]["cad"] if cad and one.startswith(OPENCASCADE)]
-    dependencies = project["dependencies"] + extra
+    dependencies = project["dependencies"] + (project["optional-dependencies"]["cad"] if cad else [])
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate"]
     target = [f"--python={sys.executable}", f"--python-version={python}"]
-    wheels = [f"--python-platform={PLATFORMS[platform].triple}", "--only-binary=:all:", "--no-emit-package=numpy"]
+    wheels = [f"--python-platform={platform.triple}", "--only-binary=:all:", "--no-emit-package=numpy"]
     return output_of(*command, *target, *wheels, given="\n".join([*dependencies, f"numpy=={NUMPY[python]}"])).split()
 
 
-def download_wheels(platform: str, python: str, cad: bool, folder: Path) -> list[Path]:
+def download_wheels(platform: Platform, python: str, cad: bool, folder: Path) -> list[Path]:
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
-    target = [f"--python-version={python}", *(f"--platform={tag}" for tag in PLATFORMS[platform].tags)]
+    target = [f"--python-version={python}", *(f"--platform={tag}" for tag in platform.tags)]
     output_of(*command, *target, *resolve(platform, python, cad))
     return sorted(folder.glob("*.whl"))
 
@@ -100,7 +101,8 @@ def build(platform: str, python: str, output: Path, cad: bool = False) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         source, archive = Path(scratch, "source"), Path(scratch, name)
         copy_sources(source)
-        pack(source, platform, download_wheels(platform, python, cad, source / "wheels"), archive)
+        wheels = download_wheels((CAD_PLATFORMS if cad else PLATFORMS)[platform], python, cad, source / "wheels")
+        pack(source, platform, wheels, archive)
         if not cad and archive.stat().st_size >= SIZE_LIMIT:
             sys.exit(f"{name} has {archive.stat().st_size:,} bytes, and must stay under {SIZE_LIMIT:,}")
         output.mkdir(parents=True, exist_ok=True)
@@ -112,7 +114,7 @@ def main() -> None:
     parser.add_argument("--platform", nargs="+", choices=PLATFORMS, default=PLATFORMS, help="default: all")
     parser.add_argument("--python", nargs="+", choices=NUMPY, default=NUMPY, help="Blender's Python; default: all")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="the folder for the zips; default: dist")
-    parser.add_argument("--cad", action="store_true", help="bundle OpenCASCADE too, for STEP files")
+    parser.add_argument("--cad", action="store_true", help="bundle what STEP and IFC files need too")
     arguments = parser.parse_args()
     for platform, python in itertools.product(arguments.platform, arguments.python):
         archive = build(platform, python, arguments.output, arguments.cad)

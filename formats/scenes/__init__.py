@@ -18,7 +18,7 @@ SUFFIXES = (".svg", ".dxf", ".ifc", *mesh_files.WRITERS)
 
 def require_ifcopenshell() -> None:
     if find_spec("ifcopenshell") is None:
-        raise PrimitivaError("IFC files need IfcOpenShell: install the 'cad' extra, primitiva[cad]")
+        raise PrimitivaError("IFC files need IfcOpenShell: install the 'cad' extra, primitiva[cad], or the 'cad' zip")
 
 
 def write_scene(scene: Scene, path: Path, name: str) -> None:
