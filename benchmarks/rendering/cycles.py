@@ -1,4 +1,4 @@
-"""The same parts through Blender's Cycles, as an independent check. It replaces the open scene, and takes seconds."""
+"""The same parts through Blender's Cycles, as an independent but slow check. It replaces the open scene."""
 
 import tempfile
 from pathlib import Path

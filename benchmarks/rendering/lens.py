@@ -24,13 +24,21 @@ def clean(radiance: NDArray[np.float32]) -> NDArray[np.uint8]:
     return np.rint(255 * exposed.clip(0, 1) ** (1 / _GAMMA)).astype(np.uint8)
 
 
+def framed(picture: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
+    """With the blank margin that a scan, or the correction of a lens, leaves."""
+    height, width, _ = picture.shape
+    top, bottom, left, right = np.rint(rng.uniform(0.004, 0.02, 4) * width).astype(int)
+    inner = picture[top : height - bottom, left : width - right]
+    return np.pad(inner, ((top, bottom), (left, right), (0, 0)), constant_values=255 * (rng.random() < 0.8))
+
+
 def photographed(radiance: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.uint8]:
     """By a small camera on automatic, which gets the exposure and the white balance only roughly right."""
     height, width, _ = radiance.shape
     y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     sample = radiance[::8, ::8].reshape(-1, 3)
     means = np.minimum(sample, np.percentile(sample, 90)).mean(axis=0)
-    gains = rng.uniform(0.13, 0.42) / means.mean() * (means.mean() / means) ** rng.uniform(0.1, 0.6)
+    gains = rng.uniform(0.1, 0.42) / means.mean() * (means.mean() / means) ** rng.uniform(0.1, 0.6)
     gains *= np.exp(rng.normal(0.12, 0.15) * _WARMER + rng.normal(0, 0.06, 3))
     vignette = 1 - rng.uniform(0, 0.2) * (x**2 + y**2)
     exposed = (radiance * gains.astype(np.float32) * vignette[..., None].astype(np.float32)).clip(0, 1.5)

@@ -69,7 +69,7 @@ def full_light(stage: Stage, lamps: list[Lamp], ambient: float, rng: np.random.G
         np.concatenate([colors, bounced]),
         np.concatenate([facings, 0.9 * normals]),
         np.concatenate([0.1 + 4 * radii**2, np.full(_BOUNCES, 2.0)]),
-        np.repeat([0.004, 0.04], [len(places), _BOUNCES]),
+        np.repeat([0.004, 0.025], [len(places), _BOUNCES]),
         np.concatenate([nearness, _all_round(turned, bounces)[0]]),
         _ambient(stage, colors, ambient),
     )

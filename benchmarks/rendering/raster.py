@@ -18,7 +18,7 @@ def centered(width: int, height: int, focal: float) -> Camera:
 
 
 def rasterised(corners: Array, camera: Camera, eye: Array) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    """1 / z and the triangle, or 0 and -1. The (m, 3, 3) corners and the eye are in the camera's axes. Backs are not drawn."""
+    """1 / z and the triangle, or 0 and -1. The corners and the eye are in the camera's axes. Backs are not drawn."""
     shape = camera.height, camera.width
     nearness, seen = np.zeros(shape, np.float32), np.full(shape, -1, np.int32)
     _draw(corners, tuple(eye), *camera.slopes(), nearness, seen)
@@ -38,7 +38,7 @@ def corners_from(origin: Vector, corners: Array, index: int) -> Matrix:
 @compiled
 def _draw(corners: Array, eye: Vector, across: Array, down: Array, nearness: NDArray, seen: NDArray) -> None:
     """A ray meets a triangle if it is inside the planes through the eye and each edge. That needs no clipping."""
-    fx, fy = 1 / (across[1] - across[0]), 1 / (down[1] - down[0])
+    fy = 1 / (down[1] - down[0])
     for index in range(len(corners)):
         a, b, c = corners_from(eye, corners, index)
         volume = dot(a, cross(b, c))
@@ -50,17 +50,22 @@ def _draw(corners: Array, eye: Vector, across: Array, down: Array, nearness: NDA
             top, bottom = max(top, (min(slopes) - down[0]) * fy), min(bottom, (max(slopes) - down[0]) * fy)
         edges = times(cross(b, c), 1 / volume), times(cross(c, a), 1 / volume), times(cross(a, b), 1 / volume)
         for y in range(int(np.ceil(top)), int(np.floor(bottom)) + 1):
-            left, right, start, step = 0.0, len(across) - 1.0, 0.0, 0.0
-            for edge in edges:
-                first, gain = dot(edge, (across[0], down[y], 1.0)), edge[0] / fx
-                start, step = start + first, step + gain
-                if gain > 0:
-                    left = max(left, -first / gain - 1e-6)
-                elif gain < 0:
-                    right = min(right, -first / gain + 1e-6)
-                elif first < 0:
-                    right = -1.0
-            if left <= right:
-                for x in range(int(np.ceil(left)), int(right) + 1):
-                    if start + step * x > nearness[y, x]:
-                        nearness[y, x], seen[y, x] = start + step * x, index
+            _draw_row(edges, across, down[y], index, nearness[y], seen[y])
+
+
+@compiled
+def _draw_row(edges: Matrix, across: Array, down: float, index: int, nearness: NDArray, seen: NDArray) -> None:
+    left, right, start, step = 0.0, len(across) - 1.0, 0.0, 0.0
+    for edge in edges:
+        first, gain = dot(edge, (across[0], down, 1.0)), edge[0] * (across[1] - across[0])
+        start, step = start + first, step + gain
+        if gain > 0:
+            left = max(left, -first / gain - 1e-6)
+        elif gain < 0:
+            right = min(right, -first / gain + 1e-6)
+        elif first < 0:
+            return
+    if left <= right:
+        for x in range(int(np.ceil(left)), int(right) + 1):
+            if start + step * x > nearness[x]:
+                nearness[x], seen[x] = start + step * x, index

@@ -34,12 +34,12 @@ def view(stage: Stage, lights: Lights, camera: Camera, pose: Frame, occlusion: f
     shade = _creases(nearness[::2, ::2], camera.fx / 2) ** occlusion
     radiance = np.zeros((camera.height, camera.width, 3), np.float32)
     samples = rasterised(corners, fine, eye)[1]
-    _shade(stage, lights, pose.origin, np.ascontiguousarray(pose.axes), fine.slopes(), (samples, shade), radiance)
+    _shade(stage, lights, np.vstack([pose.axes, pose.origin]), fine.slopes(), (samples, shade), radiance)
     return View(radiance, 1 / nearness, stage.part[seen])
 
 
 def _creases(nearness: NDArray[np.float32], focal: float) -> NDArray[np.float32]:
-    """Ambient occlusion, from how far a pixel lies behind pairs of others on either side. 1 / z is linear on a plane."""
+    """Ambient occlusion, from how far a pixel lies behind pairs on either side. 1 / z is linear on a plane."""
     (height, width), rim = nearness.shape, int(_REACH.max()) + 1
     padded, hidden = np.pad(nearness, rim, "reflect", reflect_type="odd"), np.zeros_like(nearness)
     for turn, reach in enumerate(_REACH):
@@ -64,9 +64,10 @@ def _texel(stage: Stage, triangle: int, u: float, v: float, footprint: float) ->
 
 
 @compiled
-def _shade(stage: Stage, lights: Lights, eye: Array, axes: Array, slopes: tuple, seen: tuple, out: NDArray) -> None:
+def _shade(stage: Stage, lights: Lights, pose: Array, slopes: tuple, seen: tuple, out: NDArray) -> None:
+    """`pose` has the camera's axes, then its place. Each sample's triangle is struck out once it is shaded."""
     (across, down), (left, shade) = slopes, seen
-    origin, frame = (eye[0], eye[1], eye[2]), (row(axes, 0), row(axes, 1), row(axes, 2))
+    origin, frame = row(pose, 3), (row(pose, 0), row(pose, 1), row(pose, 2))
     ambient = lights.ambient[0], lights.ambient[1], lights.ambient[2]
     for y in range(len(down)):
         for x in range(len(across)):

@@ -1,4 +1,4 @@
-"""Pictures of boxes in a room, with their truth. z is up, the floor is centred on the origin, and walls lie along x and y."""
+"""Pictures of boxes in a room, with their truth. z is up, and the floor is about the origin and square to x and y."""
 
 from dataclasses import dataclass
 from itertools import product

@@ -29,13 +29,14 @@ def photographs(seed: int, count: int, size: tuple[int, int] = (640, 480)) -> It
         pose = max((_pose(room, rng) for _ in range(_TRIES)), key=lambda pose: _interest(stage, pose, zoom, rng))
         camera = centered(*size, zoom * size[0])
         radiance, depth, _ = view(stage, lights, camera, pose, rng.uniform(0.6, 1.4))
-        yield Photograph(lens.photographed(radiance, rng), depth, camera)
+        picture = lens.photographed(radiance, rng)
+        yield Photograph(lens.framed(picture, rng) if rng.random() < 0.3 else picture, depth, camera)
 
 
 def _pose(room: Room, rng: Generator) -> Frame:
     x, y = room.standing_place()
     heading = np.arctan2(-y, -x) + rng.normal(0, 0.9)
-    pitch, roll = np.radians(rng.normal([-12, 0], [8, 2.2]))
+    pitch, roll = np.radians(rng.normal([-11, 0], [8, 2.2]))
     return lens.held(np.array([x, y, rng.uniform(1.05, 1.65)]), heading, pitch, roll)
 
 

@@ -77,7 +77,7 @@ class Room:
 
 
 def furnished_room(rng: Generator) -> Room:
-    size = np.array([*rng.uniform(2.7, 5.2, 2) * rng.choice([1, 1.6], p=[0.85, 0.15]), rng.uniform(2.4, 3)])
+    size = np.array([*rng.uniform(2.7, 5.2, 2) * rng.choice([1, 1.6], p=[0.8, 0.2]), rng.uniform(2.4, 3)])
     room = Room(rng, size, rng.uniform(3, 18), materials.trim(rng), materials.board(rng), materials.stone(rng))
     first, at_walls, free = _USES[rng.integers(len(_USES))]
     ceiling = materials.tiles(rng, (0.6, 0.6)) if rng.random() < 0.12 else materials.plain(np.full(3, 0.8))

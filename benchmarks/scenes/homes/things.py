@@ -1,6 +1,7 @@
 """The small things that lie about in a room. Each stands on its origin."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -94,7 +95,7 @@ def books(rng: Generator, x: Span, y: Span, most: float) -> Parts:
     edges, which = edges[edges < x[1]], rng.integers(len(covers), size=60)
     spines = [
         block((left, right - 0.002), (y[0] + rng.uniform(0.01, 0.06), y[1]), (0, most * rng.uniform(0.65, 1)))
-        for left, right in zip(edges, edges[1:], strict=False)
+        for left, right in pairwise(edges)
     ]
     for index in np.unique(which[: len(spines)]):
         yield Part(joined(one for one, its in zip(spines, which, strict=False) if its == index), covers[index])
