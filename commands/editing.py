@@ -24,6 +24,7 @@ from ..formats.arrays import triples
 from ..formats.capture import Capture, check_labels
 from ..options import BRUSH, COMMON, DETECT, KIND, KINDS, resolve
 from ..progress import Progress, silent
+from .detections import checked_detection
 
 AnySource = ArrayLike | Capture | api.AnyPath
 Ids = int | Iterable[int]
@@ -189,19 +190,13 @@ def _editing(model: Model, source: AnySource) -> Iterator[Source]:
     from ..detectors.compiled import running
 
     capture = _checked_capture(source)
-    check_labels(_checked(model), capture)
+    check_labels(checked_detection(model, "edit"), capture)
     with running(None, lambda: None):
         yield _source_of(capture)
 
 
-def _checked(model: Model) -> Model:
-    if not isinstance(model, Model):
-        raise PrimitivaError(f"Expected a model to edit, not {type(model).__name__}")
-    return model
-
-
 def _places(model: Model, ids: Ids) -> list[int]:
-    _checked(model)
+    checked_detection(model, "edit")
     return list(dict.fromkeys(_place(model, one) for one in (ids if isinstance(ids, Iterable) else [ids])))
 
 

@@ -12,6 +12,7 @@ from ..errors import PrimitivaError
 from ..formats.capture import Capture, check_labels
 from ..options import COMMON, REGULARIZE, resolve
 from ..progress import Progress, silent
+from .detections import checked_detection
 
 
 def regularize(
@@ -29,8 +30,7 @@ def regularize(
     The source is what the model was found in, given as to `detect`. `relations` are made to hold in place of those
     that the data supports. The options are those of `options.REGULARIZE` and `options.COMMON`.
     """
-    if not isinstance(model, Model):
-        raise PrimitivaError(f"Expected a model to regularize, not {type(model).__name__}")
+    checked_detection(model, "regularize")
     settings = resolve(REGULARIZE + COMMON, options) | {"regularize": True}
     capture = api.checked_capture(source, faces, normals, settings)
     check_labels(model, capture)

@@ -17,6 +17,8 @@ _NEAR = 20.0  # degrees, within which a direction refines an axis
 _DIRECTIONS = 4
 _LARGE = 0.12  # of the largest plane's area
 _CELLS = 64
+_MOST_WALLS, _COLUMNS = 24, 12  # the latter in as much of a wall's length as it is high
+_NOTCHED = 2.5  # the odds of many doorways
 _CLEAR = 1.0  # the odds by which a direction must lead to count as evident
 
 
@@ -38,7 +40,12 @@ def up_direction(
     things = _things(points, labels, planes)
     trust = min(2.5 * np.isin(labels, planes.indices).mean(), 1)  # a few planes among bushes say little
     odds = np.array(
-        [_prior(one, likely) + _flatness(one, points) + trust * _fit(one, points, planes, things) for one in directions]
+        [
+            _prior(one, likely)
+            + _flatness(one, points)
+            + trust * (_fit(one, points, planes, things) + _doorways(one, points, labels, planes))
+            for one in directions
+        ]
     )
     best = directions[int(np.argmax(odds))]
     rivals = [odd for odd, one in zip(odds, directions, strict=True) if one @ best < np.cos(np.radians(_NEAR))]
@@ -119,6 +126,27 @@ def _fit(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> fl
         stands = (below < 0.1 * height) & (above > below + 0.03 * height)  # a wall touches the ceiling too
         odds += (2 + 4 * has_floor) * sizes[stands].sum() / (sizes.sum() + 10)
     return float(odds)
+
+
+def _doorways(up: Floats, points: Floats, labels: Ints, planes: Planes) -> float:
+    """Doors, and the shadows of cupboards, notch a wall from below. Lamps and beams alone would turn a room over."""
+    notches = np.zeros(2)
+    walls = np.flatnonzero(planes.along(up, _ALIKE) & (planes.areas > _LARGE * planes.areas.max()))
+    for wall in walls[:_MOST_WALLS]:
+        own = points[labels == planes.indices[wall]]
+        if len(own) < 200:
+            continue
+        heights, places = own @ up, own @ np.cross(planes.normals[wall], up)
+        low, high = np.quantile(heights, [0.005, 0.995])
+        columns = (places - places.min()) / max(high - low, np.ptp(places) / 20) * _COLUMNS
+        counts = np.histogram2d(columns, heights, [np.arange(columns.max() + 1), np.linspace(low, high, 9)])[0]
+        is_seen = counts > 0.1 * counts.max(axis=1, keepdims=True)
+        if len(whole := np.flatnonzero(is_seen[:, 0] & is_seen[:, -1])):
+            between = is_seen[whole[0] : whole[-1]]
+            notches += [
+                np.sum(~way[:, :4].any(axis=1) & way[:, -2:].any(axis=1)) for way in (between, between[:, ::-1])
+            ]
+    return float(_NOTCHED * (notches[0] - notches[1]) / (notches.sum() + 2))
 
 
 def _settled(up: Floats, planes: Planes, is_surveyed: bool) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import PrimitivaError
 from ..arrays import Ints
 from ..model import Model
 from .elements import Element
@@ -26,6 +27,9 @@ class Scene(Model):
     def elements(self) -> list[Element]:
         """The groups in the level frame: in metres, with z up."""
         return elements_of(self.groups, self.frame)
+
+    def at(self, count: int) -> Model:
+        raise PrimitivaError("A scene has no levels of detail; use a result of detect")
 
     def to_dict(self) -> dict[str, Any]:
         stored = {name: value for name, value in super().to_dict().items() if name not in ("meshes", "inputs")}

@@ -11,6 +11,7 @@ _NO_UNIT = -4.5  # as from photogrammetry
 _STATED = 1.5
 _ROOM, _TOP = 2.7, 0.6  # the usual heights of a ceiling, and of a seat or a table
 _HIGH_ROOM = 3.6
+_LOWEST_CUT = 1.0  # at which a scan in metres is cut for a plan
 _LEVEL = 5.0  # degrees
 
 
@@ -23,7 +24,7 @@ def metre_of(points: Floats, labels: Ints, planes: Planes, up: Floats, stated: f
     floor = heights[wide].min()
     walls = planes.indices[plumb & (planes.areas > 0.2 * planes.areas[plumb].max())][:32]
     spans = [np.quantile(own, [0.01, 0.99]) - floor for wall in walls if len(own := points[labels == wall] @ up)]
-    tall = np.array([high for low, high in spans if low < 0.25 * high])  # those that stand on this floor
+    tall = np.array([high for low, high in spans if abs(low) < 0.25 * high])  # those that stand on this floor
     if not len(tall):
         return stated or 1.0, stated is not None
     covers = planes.indices[planes.across(up, 60) & (planes.areas > 0.1 * planes.areas[level].max())]
@@ -35,7 +36,7 @@ def metre_of(points: Floats, labels: Ints, planes: Planes, up: Floats, stated: f
         odds.setdefault(height / _ROOM, _NO_UNIT)
     else:  # the walls may be cut off, or those of a street
         height = float(tall.max())
-        if height < _ROOM and np.count_nonzero(tall > 0.95 * height) >= 4:  # a room without its ceiling
+        if height < _LOWEST_CUT and np.count_nonzero(tall > 0.95 * height) >= 4:  # a room without its ceiling
             is_whole, odds[height / _ROOM] = True, _NO_UNIT
     tops = heights[level & (heights - floor > 0.02 * height) & (heights - floor < 0.45 * height)] - floor
     top = float(np.median(tops)) if is_whole and len(tops) > 2 else None

@@ -11,7 +11,7 @@ RELATIONS = ("angle", "gap", "offset", "apart", "rise")
 CONTACTS = ("adjacent", "rests_on")
 OPENING_MEASURES = ("width", "height", "sill")
 COUNTS = ("one", "any", "none")
-ELEMENTS = ("bounds", "surface", "stairs")
+ELEMENTS = ("bounds", "surface", "stairs", "column")
 
 
 class Range(NamedTuple):

@@ -13,20 +13,21 @@ from .declarations import Condition, Declarations, Link, Part, Pattern, Range
 from .flights import completed, series_within
 from .measures import in_contact, measures_of, related
 from .series import Series, series_from
-from .shaping import element_of
+from .shaping import Match, element_of
 
 _STEPS, _STEPS_A_SEGMENT = 10_000, 100  # that all patterns together may take
+_SIZES = ("area", "indoor_area", "length", "breadth", "thickness", "width", "height", "radius", "coverage", "scatter")
 _INCLINED = Range(12, 60)  # the tilts of a plane that may run through a whole flight
 
 
 def find_features(site: Site, graph: Graph, declarations: Declarations) -> list[Element]:
-    if not len(graph.samples):
+    if not len(graph.samples) or not site.kinds:  # mere noise would pass for foliage
         return []
     matcher = _Matcher(site, graph)
     return [
-        element_of(site, graph, pattern, members, series)
+        element_of(site, graph, pattern, match)
         for pattern in declarations.patterns
-        for members, series in matcher.matches(pattern)
+        for match in matcher.matches(pattern)
     ]
 
 
@@ -39,8 +40,8 @@ class _Matcher:
         self.found: dict[str, Flags] = defaultdict(lambda: np.zeros(count, bool))  # by kind of feature
         self.steps_left = _STEPS + _STEPS_A_SEGMENT * count
 
-    def matches(self, pattern: Pattern) -> list[tuple[list[int], Series | None]]:
-        """The segments of each match. The first part tries the largest segments first, or the lowest if it repeats."""
+    def matches(self, pattern: Pattern) -> list[Match]:
+        """The first part tries the largest segments first, or the lowest if it repeats."""
         candidates, repeat = [self._candidates(part) for part in pattern.parts], pattern.parts[0].repeat
         order = self.graph.segments.tops if repeat else -self.measures["area"]
         free, matches = self.free.copy(), []
@@ -54,7 +55,7 @@ class _Matcher:
             if bound := self._extended(pattern, candidates, free, [series.segments.tolist() if series else [start]]):
                 members = [one for part, own in zip(pattern.parts, bound, strict=True) if part.is_own for one in own]
                 free[members], self.found[pattern.kind][members] = False, True
-                matches.append((members, series))
+                matches.append(Match(members, series, pattern.confidence * self._margin(pattern.parts[0], start)))
         if not pattern.is_shared:
             self.free = free
         return matches
@@ -72,17 +73,32 @@ class _Matcher:
             series = series_from(segments, start, others[~is_rough[others]], repeat)
         return series and completed(self.site, segments, series, np.flatnonzero(free).astype(np.int32), repeat)
 
+    def _margin(self, part: Part, segment: int) -> float:
+        """From 0.5 for a segment that is barely large enough, to 1 for one far over every least size."""
+        return 1 - 0.5 * min(
+            max(
+                (
+                    float(limits.low / self.measures[name][segment]) ** 2
+                    for name, limits in condition.ranges.items()
+                    if name in _SIZES and limits.low > 0
+                ),
+                default=0.0,
+            )
+            for condition in part.either
+            if self._meets(condition, segment)
+        )
+
     def _candidates(self, part: Part) -> Ints:
         return np.flatnonzero(np.any([self._meets(condition) for condition in part.either], axis=0)).astype(np.int32)
 
-    def _meets(self, condition: Condition) -> Flags:
-        meets = np.ones(len(self.free), bool)
+    def _meets(self, condition: Condition, which: int | slice = slice(None)) -> Flags:
+        meets = np.ones_like(self.free[which])
         if condition.shapes:
-            meets &= np.isin(self.shapes, condition.shapes) | np.isin(self.graph.segments.kinds, condition.shapes)
+            meets &= np.isin([self.shapes[which], self.graph.segments.kinds[which]], condition.shapes).any(axis=0)
         if condition.features:
-            meets &= np.any([self.found[kind] for kind in condition.features], axis=0)
+            meets &= np.any([self.found[kind][which] for kind in condition.features], axis=0)
         for name, limits in condition.ranges.items():
-            meets &= limits.holds(self.measures[name])
+            meets &= limits.holds(self.measures[name][which])
         return meets
 
     def _extended(

@@ -1,27 +1,35 @@
 """The element that a match becomes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from ...arrays import Floats
 from ...assemblies.groups import bounded
-from ..elements import Element, Stairs, Surface
+from ..elements import Column, Element, Stairs, Surface
 from ..graph import Graph
 from ..segments import UP, axes_about
 from ..site import Site
 from .declarations import Pattern
 from .series import Series
 
-_PLUMB = np.cos(np.radians(3))
+_PLUMB, _GENTLE = np.cos(np.radians([3, 45]))
+_UNEVEN = 0.25  # the greatest depth of a surface, for its breadth
 
 
-def element_of(site: Site, graph: Graph, pattern: Pattern, members: list[int], series: Series | None) -> Element:
+class Match(NamedTuple):
+    members: list[int]  # segments
+    series: Series | None
+    confidence: float
+
+
+def element_of(site: Site, graph: Graph, pattern: Pattern, match: Match) -> Element:
+    members, series, confidence = match
     segments, first = graph.segments, members[0]
     common: dict[str, Any] = {
         "kind": pattern.kind,
-        "confidence": pattern.confidence,
+        "confidence": confidence,
         "members": sorted(one for one in members if one < len(site.kinds)),
         "segments": sorted(members),
     }
@@ -36,11 +44,26 @@ def element_of(site: Site, graph: Graph, pattern: Pattern, members: list[int], s
     points = site.points[np.concatenate([segments.rows[one] for one in members])]
     if pattern.element == "stairs" and series:
         return Stairs(**common, **_flight(points, series), steps=series.steps, rise=series.rise, run=series.run)
+    if pattern.element == "surface" and (sheet := _sheet(points)):
+        return Surface(**common, **sheet)
     common |= bounded(points, axes_about(UP, axes[np.abs(axes[:2, 2]).argmin()]))
     is_shaft = site.kinds[first : first + 1] == ["cylinder"] and axes[2, 2] > _PLUMB
-    if is_shaft and common["size"][:2].max() < 1.5 * segments.sizes[first, :2].max():  # its unseen side is round too
+    is_round = is_shaft and common["size"][:2].max() < 1.5 * segments.sizes[first, :2].max()
+    if is_round:  # its unseen side is round too
         common |= _round(site, first, common["center"][2], common["size"])
-    return Element(**common)
+    return Column(**common, round=bool(is_round)) if pattern.element == "column" else Element(**common)
+
+
+def _sheet(points: Floats) -> dict[str, Any] | None:
+    """The mean plane of an uneven surface, within its convex outline; None if it is steep or bulges."""
+    middle = points.mean(axis=0)
+    spreads, directions = np.linalg.eigh((points - middle).T @ (points - middle))
+    axes = axes_about(directions[:, 0], directions[:, 2])
+    if spreads[0] >= _UNEVEN**2 * spreads[1] or axes[2, 2] < _GENTLE:
+        return None
+    hull = shapely.orient_polygons(shapely.LineString((points - middle) @ axes[:2].T).convex_hull)
+    outline = shapely.get_coordinates(hull.simplify(hull.length / 2000))[:-1] @ axes[:2] + middle
+    return bounded(points, axes) | {"outline": outline, "area": hull.area}
 
 
 def _round(site: Site, cylinder: int, middle: float, size: Floats) -> dict[str, Floats]:

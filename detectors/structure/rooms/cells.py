@@ -4,6 +4,7 @@ The faces' lines cut the plan into cells. A minimum cut picks those that are ind
 scan shows, and a border costs its length where no face stands on it. Cells that no face parts are then one room.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -62,7 +63,7 @@ def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shap
 def _over_doorways(face: Face, faces: list[Face]) -> Floats:
     """Its runs, joined over the doorways of a scan that ends under their lintels, but not over a corridor's mouth."""
     crossing = [other.at(run) for other in faces if not face.is_parallel(other) for run in other.runs]
-    corners = shapely.multipoints([end for run in crossing if np.linalg.norm(run[1] - run[0]) > 0.7 for end in run])
+    corners = shapely.multipoints(np.reshape([run for run in crossing if math.dist(*run) > 0.7], (-1, 2)))
     gaps = face.runs.ravel()[1:-1].reshape(-1, 2)
     is_mouth = shapely.dwithin(shapely.points(face.at(gaps)), corners, _NEAR).all(axis=1)
     kept = gaps[is_mouth | (np.ptp(gaps, axis=1) > _WIDEST_DOORWAY)]

@@ -7,7 +7,7 @@ from ...arrays import Floats
 from ..elements import Element
 from ..site import Site
 from .face import GAP, Face
-from .levels import Level
+from .levels import Level, stands_upright
 from .plan import PIXEL
 from .rough import rough_sheets
 
@@ -17,6 +17,10 @@ _FEWEST_POINTS = 15
 _UNDER_CEILING, _CEILING_REACH = 0.25, 0.8  # how far under the ceiling a wall may end, and how far aside that is seen
 _SHORTEST = 0.7  # of a wall that is not seen to reach the ceiling
 _HIGHEST_FOOT = 1.3  # what starts higher all along is a beam
+_SURELY_FOOTED = 0.2  # of a face's points under that
+_LEAST_GAP = 0.07  # between a cupboard and the ceiling
+_BESIDE = 0.06  # less than a wall is thick
+_FACET = np.radians(15)  # the turn of each straight piece of a curved wall
 _BEHIND = 0.25, 1.5  # the depths at which points show that a plane stands in the room
 _LOWEST_CUT, _TALLEST_FURNITURE, _DEEPEST_FURNITURE = 1.6, 2.2, 0.7
 _LEAST_DENSITY = 150  # points for each metre of a rough wall; stray ones are fewer
@@ -29,6 +33,9 @@ def find_faces(site: Site, level: Level, spots: Floats, features: list[Element])
     planes = _upright_planes(site, level, excluded)
     overhead = np.concatenate([np.empty((0, 3)), *(sheet.spots for sheet in level.ceilings)])
     ceiling, heights = KDTree(overhead[:, :2]), np.append(overhead[:, 2], np.nan)
+    flat = np.concatenate(
+        [site.points_of(sheet.index)[::4, :2] for sheet in (level.ceilings if level.is_covered else level.floors)]
+    )
     # A scan may be cut off under its ceiling, and its walls then end with it.
     highest = max((plane.top for plane in planes), default=np.inf) - level.elevation
     tall = float(np.clip(highest - 0.1, _LOWEST_CUT, _TALLEST_FURNITURE))
@@ -36,18 +43,21 @@ def find_faces(site: Site, level: Level, spots: Floats, features: list[Element])
     def is_wall(plane: Face) -> bool:
         under = _clearances(plane, ceiling, heights)
         if np.mean(under < _UNDER_CEILING) > 0.3:
-            return True
-        if np.ptp(plane.places) < _SHORTEST or any(_hangs_on(plane, other) for other in planes):
+            return not (np.mean(under > _LEAST_GAP) > 0.8 and _runs_over(plane, flat))
+        if np.ptp(plane.places) < _SHORTEST:
+            return False
+        side = _only_side(plane, spots)
+        if any(_hangs_on(plane, other) and side * plane.depth_of(other.origin) <= 0 for other in planes):
             return False
         is_tall = np.isnan(under).mean() > 0.7 and plane.top > level.elevation + tall
-        return is_tall or plane.labels[0] in declared or _is_outermost(plane, level, spots)
+        is_high = np.ptp(plane.points[:, 2]) > 0.5 and plane.top > level.elevation + 1
+        return is_tall or plane.labels[0] in declared or (is_high and side != 0)
 
     walls = list(filter(is_wall, planes))
-    walls += filter(is_wall, _rough_planes(site, level, excluded | {int(one.labels[0]) for one in planes}, walls))
-    faces = [face for face in _joined(walls, planes) if face.points[:, 2].min() < level.elevation + _HIGHEST_FOOT]
-    flat = np.concatenate(
-        [site.points_of(sheet.index)[::4, :2] for sheet in (level.ceilings if level.is_covered else level.floors)]
-    )
+    used = excluded | {int(one.labels[0]) for one in planes}
+    walls += filter(is_wall, _rough_planes(site, level, spots, used, walls))
+    lines = _joined(walls, planes)
+    faces = [face for face in lines if _has_foot(face, level, lines) or _only_side(face, spots)]
     for face in faces:
         face.fronts = _fronts(face, flat)
     return faces
@@ -56,16 +66,30 @@ def find_faces(site: Site, level: Level, spots: Floats, features: list[Element])
 def _upright_planes(site: Site, level: Level, excluded: set[int]) -> list[Face]:
     """The largest first."""
     planes = []
-    for index in np.flatnonzero(np.abs(site.normals[:, 2]) < _UPRIGHT):
-        if site.kinds[index] == "plane" and index not in excluded:
+    for index in np.flatnonzero(stands_upright(site, _UPRIGHT)):
+        if index not in excluded:
             points = site.points_of(index)
             points = points.compress(level.holds(points[:, 2]) & level.is_clear(points), axis=0)
-            if len(points) >= _FEWEST_POINTS and np.ptp(points[:, 2]) > PIXEL:
-                planes.append(Face.through(points, np.full(len(points), index, np.int32)))
+            for piece in [points] if site.kinds[index] == "plane" else _facets(points, site.centers[index]):
+                if len(piece) >= _FEWEST_POINTS and np.ptp(piece[:, 2]) > PIXEL:
+                    planes.append(Face.through(piece, np.full(len(piece), index, np.int32)))
     return sorted(planes, key=lambda plane: -len(plane.points))
 
 
-def _rough_planes(site: Site, level: Level, used: set[int], walls: list[Face]) -> list[Face]:
+def _facets(points: Floats, center: Floats) -> list[Floats]:
+    """The points of a curved wall, in pieces that are nearly straight."""
+    if not len(points):
+        return []
+    rays = (points[:, :2] - center[:2]) @ [1, 1j]
+    turns = np.sort(np.angle(rays))
+    first = turns[np.argmax(np.diff(turns, prepend=turns[-1] - 2 * np.pi))]  # after the widest gap
+    angles = (np.angle(rays) - first) % (2 * np.pi)
+    count = max(1, round(angles.max() / _FACET))
+    pieces = np.minimum(angles / max(angles.max(), _FACET) * count, count - 1).astype(int)
+    return [points[pieces == piece] for piece in range(count)]
+
+
+def _rough_planes(site: Site, level: Level, spots: Floats, used: set[int], walls: list[Face]) -> list[Face]:
     """Among the points that nothing else explains, away from the walls."""
     is_left = np.append((np.abs(site.normals[:, 2]) < 0.5) | (np.array(site.kinds) != "plane"), True)
     is_left[list(used)] = False
@@ -75,7 +99,7 @@ def _rough_planes(site: Site, level: Level, used: set[int], walls: list[Face]) -
         depths = np.abs(wall.depth_of(site.points[rows]))
         rows = rows[(depths > 2 * wall.band) | ~wall.covers(site.points[rows])]
     heading = float(np.arctan2(*walls[0].along[::-1])) if walls else None
-    sheets = (rows[own] for own in rough_sheets(site.points[rows], level.elevation, heading, 3 * site.noise))
+    sheets = (rows[own] for own in rough_sheets(site.points[rows], spots, level.elevation, heading, 3 * site.noise))
     planes = (Face.through(site.points[own], site.labels[own]) for own in sheets)
     return [plane for plane in planes if len(plane.points) > _LEAST_DENSITY * np.ptp(plane.places)]
 
@@ -91,13 +115,22 @@ def _clearances(plane: Face, ceiling: KDTree, heights: Floats) -> Floats:
     return heights[nearest] - tops[columns]
 
 
-def _is_outermost(plane: Face, level: Level, spots: Floats) -> bool:
-    """Whether it has some height, and nothing behind it."""
-    if np.ptp(plane.points[:, 2]) < 0.5 or plane.top < level.elevation + 1:
-        return False
+def _has_foot(face: Face, level: Level, faces: list[Face]) -> bool:
+    """Unlike a beam or a step in the ceiling, whose label may yet stray down the walls at its ends."""
+    low = face.points[face.points[:, 2] < level.elevation + _HIGHEST_FOOT]
+    if len(low) > _SURELY_FOOTED * len(face.points):
+        return True
+    for other in faces:
+        if not face.is_parallel(other):
+            low = low[np.abs(other.depth_of(low)) > 2 * other.band]
+    return len(np.unique(face.place_of(low) // PIXEL)) * PIXEL > min(_SHORTEST, np.ptp(face.places) / 2)
+
+
+def _only_side(plane: Face, spots: Floats) -> int:
+    """1 or -1 if the storey lies on that side of it alone, or else 0."""
     depths = plane.depth_of(spots[plane.covers(spots)])
-    fewer, more = sorted(np.sum((side > _BEHIND[0] + plane.band) & (side < _BEHIND[1])) for side in (depths, -depths))
-    return bool(fewer <= 0.1 * more + 1)
+    front, back = (np.sum((side > _BEHIND[0] + plane.band) & (side < _BEHIND[1])) for side in (depths, -depths))
+    return 0 if min(front, back) > 0.1 * max(front, back) + 1 else 1 if front > back else -1
 
 
 def _hangs_on(plane: Face, other: Face) -> bool:
@@ -107,10 +140,18 @@ def _hangs_on(plane: Face, other: Face) -> bool:
     return bool(np.sum(plane.covers(other.points) & (other.points[:, 2] > plane.top + 0.1)) > 10)
 
 
+def _runs_over(plane: Face, flat: Floats) -> bool:
+    """Whether the ceiling shows right before it and right behind it, as over a tall cupboard."""
+    near = flat[np.abs(plane.depth_of(flat)) < plane.band + _BESIDE]
+    depths = plane.depth_of(near[plane.covers(near)])
+    fewer, more = sorted(np.sum(side > plane.band) for side in (depths, -depths))
+    return bool(fewer > 0.4 * more + 2)
+
+
 def _fronts(face: Face, flat: Floats) -> dict[int, Floats]:
     """The ceiling, or the floor, runs up to the front of a plane and not to its back."""
     depths = face.depth_of(flat)
-    near = (np.abs(depths) > face.band) & (np.abs(depths) < face.band + 0.06)
+    near = (np.abs(depths) > face.band) & (np.abs(depths) < face.band + _BESIDE)
     places, sides = face.place_of(flat[near]), np.sign(depths[near])
     votes = [sides[(places > start) & (places < stop)] for start, stop in face.runs]
     facings = np.array([np.sign(own.sum()) * (abs(own.sum()) > 0.7 * len(own) + 1) for own in votes])

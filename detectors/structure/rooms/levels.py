@@ -13,6 +13,7 @@ HEADROOM = 1.9
 _LEVEL, _SLOPED = np.cos(np.radians([8, 70]))
 _SAME_HEIGHT, _THICKEST_SLAB, _NARROWEST = 0.1, 0.7, 0.55
 _CREASE = 0.03
+_LEAST_RADIUS = 1.0  # of a curved wall
 _LEAST_AREA, _LEAST_SHARE = 0.4, 0.15  # of a floor: in square metres, and of the largest level
 
 
@@ -99,6 +100,15 @@ def find_levels(site: Site) -> list[Level]:
     ]
 
 
+def stands_upright(site: Site, lean: float) -> Flags:
+    """For each primitive, whether it is a plane or a wide cylinder, the sine of whose lean is less than this."""
+    radii = np.array([one.parameters.get("radius", 0) for one in site.model.primitives]) / site.frame.metre
+    kinds, rises = np.array(site.kinds, str), np.abs(site.normals[:, 2])
+    return (kinds == "plane") & (rises < lean) | (kinds == "cylinder") & (radii > _LEAST_RADIUS) & (
+        1 - rises**2 < lean**2
+    )
+
+
 def _layers(sheets: list[Sheet]) -> list[tuple[float, list[Sheet]]]:
     """The heights that have much level surface, from the lowest up, each with its sheets."""
     layers: dict[float, list[Sheet]] = {}
@@ -112,7 +122,7 @@ def _layers(sheets: list[Sheet]) -> list[tuple[float, list[Sheet]]]:
 
 def _bears_walls(site: Site, height: float) -> bool:
     """Whether upright planes stand over it at the height of a table, as they do not over a ceiling."""
-    upright = np.append(np.abs(site.normals[:, 2]) < _SLOPED, False)
+    upright = np.append(stands_upright(site, _SLOPED), False)
     over = np.abs(site.points[:, 2] - height - 0.8) < 0.2
     return bool(upright[site.labels[over]].sum() > 20)
 

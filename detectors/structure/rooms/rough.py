@@ -13,16 +13,21 @@ _LEAST_SMOOTH = 0.3  # of a sheet's points, for a thin line among them
 _ANGLES = np.radians(np.arange(0, 180, 3))
 
 
-def rough_sheets(points: Floats, elevation: float, heading: float | None, band: float) -> Iterator[Ints]:
-    """The rows of each sheet, the longest first. Those square to the heading are preferred."""
+def rough_sheets(points: Floats, spots: Floats, elevation: float, heading: float | None, band: float) -> Iterator[Ints]:
+    """The rows of each sheet, the longest first. Those square to the heading are preferred.
+
+    A column must have far more points than are usual over the storey's `spots`, as outliers make tall ones everywhere.
+    """
     steps = ((points[:, 2] - elevation) / _STEP).clip(0, 31).astype(np.int64)
-    column_of = np.unique(pixels(points), return_inverse=True)[1]
+    columns, column_of = np.unique(pixels(points), return_inverse=True)
     occupied = np.zeros((column_of.max(initial=0) + 1, 32), bool)
     occupied[column_of, steps] = True
     is_tall = (occupied.sum(axis=1) >= _FEWEST_STEPS) & occupied[:, int(_LOWEST_TOP / _STEP) :].any(axis=1)
     counts = np.bincount(column_of, minlength=len(is_tall))
     sums = np.column_stack([np.bincount(column_of, points[:, axis], len(is_tall)) for axis in (0, 1)])
-    left = np.flatnonzero(is_tall)
+    over_spots = counts[: len(columns)][np.isin(columns, pixels(spots))]
+    strays = np.median(np.pad(over_spots, (0, len(spots) - len(over_spots))))
+    left = np.flatnonzero(is_tall & (counts > 2 * strays + 3 * np.sqrt(strays)))
     while len(left) * PIXEL > _SHORTEST:
         taken, beside, angle = _longest_line(sums[left] / counts[left, None], np.sqrt(counts[left]), heading)
         heading = angle if heading is None else heading

@@ -7,6 +7,7 @@ import shapely
 
 from ...arrays import Floats, Ints
 from ...grouping import members_by_label
+from ..clusters import one_in_each_cell
 from ..elements import Wall
 from ..site import Site
 from .gaps import CELL
@@ -22,18 +23,17 @@ class Tiles:
     """A storey's points by squares of its plan, so that no wall has to look at them all."""
 
     def __init__(self, site: Site, low: Floats, high: Floats) -> None:
-        self.site, corner = site, low[:2] - _FRONT
-        shape = ((high[:2] + _FRONT - corner) // _TILE).astype(int) + 1
-        x, y = (np.floor((site.points[:, axis] - corner[axis]) / _TILE) for axis in (0, 1))
-        z = site.points[:, 2]
-        is_in = (x >= 0) & (x < shape[0]) & (y >= 0) & (y < shape[1]) & (z > low[2] - STEP) & (z < high[2])
-        self._rows = members_by_label(np.where(is_in, x * shape[1] + y, -1).astype(np.int32), int(shape.prod()))
-        self._centers = corner + (np.indices(shape).reshape(2, -1).T + 0.5) * _TILE
+        points, margin = site.points, np.array([_FRONT + _TILE, _FRONT + _TILE, 0])
+        inside = np.flatnonzero(((points > low - margin - (0, 0, STEP)) & (points < high + margin)).all(axis=1))
+        plan = points[inside, :2]
+        firsts, tiles = one_in_each_cell(plan, _TILE)
+        self.site, self._rows = site, [inside[rows] for rows in members_by_label(tiles, len(firsts))]
+        self._centers = (np.floor(plan[firsts] / _TILE) + 0.5) * _TILE
 
     def about(self, wall: Wall) -> Ints:
         reach = shapely.LineString([wall.start, wall.end]).buffer(wall.thickness / 2 + _FRONT, cap_style="flat")
         tiles = np.flatnonzero(shapely.contains_xy(reach.buffer(_TILE / 2), self._centers))
-        return np.concatenate([self._rows[tile] for tile in tiles])
+        return np.concatenate([np.empty(0, np.intp), *(self._rows[tile] for tile in tiles)])
 
 
 @dataclass

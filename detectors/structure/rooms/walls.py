@@ -18,7 +18,7 @@ ASSUMED_THICKNESS = 0.2
 _SHEET, _THINNEST, _THICKEST = 0.02, 0.06, 0.65
 _ROUGHEST = 0.03  # of a face that a thickness is measured to
 _RECESS = 0.25  # what ends so far under a face's top is a niche or a closed door, and not its back
-_LEAST_TURN = np.sin(np.radians(15))
+_LEAST_TURN = np.sin(np.radians(30))
 
 
 @dataclass(eq=False)
@@ -40,11 +40,14 @@ class Slab:
             return np.full(len(places), _SHEET if self.back else ASSUMED_THICKNESS)
         return _depth_behind(self.face, self.facing, self.back, places)
 
-    def shape(self, beyond: float = 0.0) -> shapely.Polygon:
+    def corners(self, beyond: float = 0.0) -> Floats:
+        """The two ends of its front, and then those of its back."""
         span = self.span + np.array([-beyond, beyond])
         front = self.face.at(span)
-        back = front - np.outer(self.thickness_at(span), self.facing * self.face.normal)
-        return shapely.MultiPoint([*front, *back]).convex_hull
+        return np.vstack([front, front - np.outer(self.thickness_at(span), self.facing * self.face.normal)])
+
+    def shape(self, beyond: float = 0.0) -> shapely.Polygon:
+        return shapely.MultiPoint(self.corners(beyond)).convex_hull
 
 
 def find_walls(sides: list[Side], faces: list[Face], elevation: float) -> list[tuple[Wall, Slab]]:
@@ -57,11 +60,20 @@ def find_walls(sides: list[Side], faces: list[Face], elevation: float) -> list[t
         joints = shapely.intersection(strips[index], strips[crossing])
         meets = shapely.dwithin(joints, cores[index], 0.1) & shapely.dwithin(joints, cores[crossing], 0.1)
         is_taken = shapely.area(shapely.intersection(joints, cores[crossing])) > 0.9 * shapely.area(joints)
-        whole = shapely.union_all([cores[index], *joints[meets & ~is_taken]]).convex_hull
+        bends = [_bend(slab, slabs[other]) for other in near if other not in crossing and other > index]
+        whole = shapely.union_all([cores[index], *joints[meets & ~is_taken], *bends]).convex_hull
         pieces = trimmed(whole - shapely.union_all(footprints[near]), _SHEET / 2)
         footprints[index] = shapely.MultiPolygon(pieces)
         walls += [(_wall(slab, piece, elevation), slab) for piece in pieces if piece.area > 0.1 * _SHEET]
     return walls
+
+
+def _bend(slab: Slab, other: Slab) -> shapely.Geometry:
+    """The back corner of the other, if it goes on from the slab's end at a slight turn and leaves a wedge open."""
+    own, corners = slab.corners(), other.corners()
+    is_met = np.linalg.norm(corners[:2, None] - own[:2], axis=2).min(axis=1) < _SHEET
+    is_level = np.linalg.norm(corners[2:, None] - own[2:], axis=2).min(axis=1) < ASSUMED_THICKNESS * 0.6
+    return shapely.MultiPoint(corners[2:][is_met & is_level & (not slab.face.is_parallel(other.face))])
 
 
 def _depth_behind(face: Face, facing: float, back: Face, places: Floats) -> Floats:

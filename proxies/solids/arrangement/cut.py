@@ -1,11 +1,10 @@
 """Which cells are inside: those whose border has the most of what the scan shows, and the least that it does not."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from scipy.spatial.distance import cdist
 
 from ....detectors.arrays import Flags, Floats
+from ....detectors.cuts import cheapest_choice
 from .partition import BEYOND
 from .sheets import INFERRED
 from .space import Space
@@ -14,7 +13,6 @@ from .space import Space
 _PRICE_OF_EXTENDING, _PRICE_OF_INVENTING, _HIGHEST_PRICE = 0.2, 0.45, 0.7
 _PRICE_OF_ANY = 0.01
 _PRESSURE, _LEAST_WINDING, _MOST_SOURCES = 8.0, 0.25, 600
-_WHOLE_FLOW = 2**29  # capacities are 32-bit integers
 
 
 def prices_of(space: Space) -> Floats:
@@ -54,13 +52,6 @@ class Network:
 
     def cut(self, signs: Floats) -> tuple[Flags, float]:
         """The cells inside the cheapest border, and its cost."""
-        gains, source, (behind, front) = self.gains(signs), self.space.cell_count, self.space.cells.T
-        cells = np.arange(source)
-        starts = np.concatenate([behind, front, np.where(gains > 0, source, cells)])
-        ends = np.concatenate([front, behind, np.where(gains > 0, cells, BEYOND)])
-        amounts = np.concatenate([self.prices, self.prices, np.abs(gains)])
-        capacities = np.ceil(_WHOLE_FLOW * amounts / amounts.sum()).astype(np.int32)
-        graph = coo_array((capacities, (starts, ends)), (source + 1, source + 1)).tocsr()
-        spare = graph - maximum_flow(graph, source, BEYOND).flow
-        inside = np.isin(cells, breadth_first_order(spare > 0, source, return_predecessors=False))
+        gains, (behind, front) = self.gains(signs), self.space.cells.T
+        inside = cheapest_choice(gains, self.space.cells, self.prices, BEYOND)
         return inside, float(self.prices @ (inside[behind] != inside[front]) - gains @ inside)
