@@ -13,7 +13,7 @@ import shapely
 
 from ...arrays import Flags, Floats, Ints
 from ...cuts import cheapest_choice
-from .face import Face
+from .face import WIDEST_DOORWAY, Face
 from .plan import PIXEL, filled, overlap, trimmed
 
 _REACH = 4.0  # how far a face's line goes on past its points
@@ -21,13 +21,12 @@ _PRICE_OF_UNSEEN = 0.2  # of a square metre, where one that was seen earns 1
 _WORTH_OF_AMID = 0.4  # of one that is hidden among what was seen
 # Of a metre of border: in line with a face, elsewhere, behind a face, and any.
 _PRICE_OF_HIDDEN, _PRICE_OF_OPEN, _PRICE_OF_BACK, _PRICE_OF_ANY = 0.15, 0.28, 0.35, 0.02
-_WIDEST_DOORWAY = 1.3
 _NEAR = 0.1  # how far short of a corner a face's points may stop
 _NARROWEST_ROOM, _SMALLEST_ROOM, _NARROWEST_NICHE, _THINNEST_WALL = 0.65, 0.8, 0.08, 0.055
 _GRID = 1e-6
 
 
-def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shapely.Polygon]:
+def room_shapes(faces: list[Face], spots: Floats, is_covered: bool, is_cut: bool) -> list[shapely.Polygon]:
     """`spots` are the storey's points that lie on no face, one for each pixel."""
     runs = [face.runs if is_covered else _over_doorways(face, faces) for face in faces]
     walls = shapely.multilinestrings(np.concatenate([face.at(own) for face, own in zip(faces, runs, strict=True)]))
@@ -43,7 +42,8 @@ def room_shapes(faces: list[Face], spots: Floats, is_covered: bool) -> list[shap
     holders = shapely.STRtree(shapely.points(spots[:, :2])).query(cells, "contains")[0]
     seen = np.minimum(np.bincount(holders, minlength=len(cells)) * PIXEL**2, areas)
     prices = (
-        np.where(extends & is_covered, _PRICE_OF_HIDDEN, _PRICE_OF_OPEN) * (lengths - walled) + _PRICE_OF_ANY * lengths
+        np.where(extends & (is_covered or is_cut), _PRICE_OF_HIDDEN, _PRICE_OF_OPEN) * (lengths - walled)
+        + _PRICE_OF_ANY * lengths
     )
     if not is_covered:
         hull = shapely.multipoints(np.vstack([spots[:, :2], shapely.get_coordinates(walls)])).convex_hull
@@ -66,7 +66,7 @@ def _over_doorways(face: Face, faces: list[Face]) -> Floats:
     corners = shapely.multipoints(np.reshape([run for run in crossing if math.dist(*run) > 0.7], (-1, 2)))
     gaps = face.runs.ravel()[1:-1].reshape(-1, 2)
     is_mouth = shapely.dwithin(shapely.points(face.at(gaps)), corners, _NEAR).all(axis=1)
-    kept = gaps[is_mouth | (np.ptp(gaps, axis=1) > _WIDEST_DOORWAY)]
+    kept = gaps[is_mouth | (np.ptp(gaps, axis=1) > WIDEST_DOORWAY)]
     return np.concatenate([face.runs[0, :1], kept.ravel(), face.runs[-1, 1:]]).reshape(-1, 2)
 
 
@@ -130,7 +130,7 @@ def _regions(inside: Flags, pairs: Ints, free: Floats, walled: Floats) -> list[l
         borders[one][other] = borders[other][one] = borders[one][other] + lengths
     for edge in np.argsort(-free, kind="stable")[: np.count_nonzero(free > _GRID)]:
         kept, gone = sorted(region_of[pairs[edge]].tolist(), key=lambda region: -len(regions[region]))
-        if kept != gone and borders[kept][gone][0] > min(borders[kept][gone][1], _WIDEST_DOORWAY):
+        if kept != gone and borders[kept][gone][0] > min(borders[kept][gone][1], WIDEST_DOORWAY):
             region_of[regions[gone]] = kept
             regions[kept] += regions.pop(gone)
             for other, lengths in borders.pop(gone).items():

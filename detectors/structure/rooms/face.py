@@ -9,6 +9,7 @@ from ...arrays import Flags, Floats, Ints
 from .plan import left_of, runs_of
 
 GAP = 0.25  # the widest within a run
+WIDEST_DOORWAY = 1.3
 _PARALLEL = np.sin(np.radians(6))
 _MOST_FITTED = 2000
 _GRAIN, _COLUMN = 0.002, 50  # the step of a run's ends, and the steps in a column

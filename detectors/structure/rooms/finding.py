@@ -12,7 +12,7 @@ from ..features.declarations import OpeningKind
 from ..site import Site
 from .cells import room_shapes
 from .face import Face
-from .faces import find_faces
+from .faces import cut_of, find_faces
 from .levels import Level, find_levels
 from .openings import find_openings
 from .plan import PIXEL, lifted, thinned
@@ -55,7 +55,9 @@ def _spaces(level: Level, faces: list[Face], spots: Floats) -> list[Space]:
     """The largest first. Mere glimpses through a door or a window are left out."""
     for face in faces:
         spots = spots[(np.abs(face.depth_of(spots)) > face.band) | ~face.covers(spots)]
-    shapes = sorted(room_shapes(faces, spots, level.is_covered), key=lambda shape: -shape.area)
+    shapes = sorted(
+        room_shapes(faces, spots, level.is_covered, cut_of(faces, level) is not None), key=lambda shape: -shape.area
+    )
     spaces = [space for shape in shapes if (space := Space(shape, faces, level)).walled > _LEAST_WALLED]
     spaces = [space for space in spaces if space.ceilings or space.room.size[2] < _TALLEST_UNCOVERED]
     if any(space.ceilings for space in spaces):

@@ -1,6 +1,7 @@
 """The empty rectangles among the points of a wall, which are given as places along it and heights over its foot."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from scipy import ndimage
@@ -9,6 +10,7 @@ from ...arrays import Flags, Floats, Ints
 
 CELL = 0.05
 SMALLEST = 6  # cells each way: less may be empty by chance
+_FEW = 0.2  # of the share of cells that the wall fills elsewhere
 
 
 class Elevation:
@@ -34,11 +36,23 @@ class Elevation:
 def empty_rectangles(blocked: Flags) -> Iterator[Ints]:
     """As [[left, right], [bottom, top]] in cells, the largest of each gap first."""
     gaps = ndimage.label(ndimage.grey_opening(~blocked, SMALLEST, mode="constant"))[0]
+    taken, few = np.zeros_like(blocked), _FEW * blocked[gaps == 0].mean() if not gaps.all() else 0
     for label, window in enumerate(ndimage.find_objects(gaps), 1):
-        empty = gaps[window] == label
-        while (box := _largest(empty)) is not None:
-            empty[slice(*box[0]), slice(*box[1])] = False
-            yield box + [[part.start] for part in window]
+        while (box := _largest((gaps[window] == label) & ~taken[window])) is not None:
+            box = _grown(box + [[part.start] for part in window], blocked | taken, few)
+            taken[slice(*box[0]), slice(*box[1])] = True
+            yield box
+
+
+def _grown(box: Ints, blocked: Flags, few: float) -> Ints:
+    """Past the rows and columns in which only strays block it, if the wall then resumes at once and does not just thin out."""
+    for axis, end in product((0, 1), (0, 1)):
+        shares = np.moveaxis(blocked, axis, 0)[:, slice(*box[1 - axis])].mean(axis=1)
+        ahead = shares[box[axis, 1] :] if end else shares[: box[axis, 0]][::-1]
+        steps = int(np.argmax(np.append(ahead >= few, True)))
+        if ahead[steps : steps + 2].max(initial=0) > 3 * few or steps == len(ahead):
+            box[axis, end] += (2 * end - 1) * steps
+    return box
 
 
 def _largest(empty: Flags) -> Ints | None:

@@ -4,7 +4,7 @@ A gap in the points is an opening if it has reveals, or if the floor runs throug
 rectangle with nothing before it; and a door must have floor at its foot, which a shadow would hide too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -23,12 +23,25 @@ _FEWEST_MISSING = 30  # points that the wall would have had in a gap; fewer may 
 _LEAST_PROOF, _SMALLEST_UNPROVEN = 0.35, 0.45  # a share of two edges, and square metres
 _EDGES = tuple(product((0, 1), (0, 1)))  # as axis and end: left, right, bottom, top
 _BOTTOM = (1, 0)
+_USUAL_HEAD = 2.0  # of an opening, above the floor
 
 
 def find_openings(wall: Wall, slab: Slab, tiles: Tiles, kinds: Sequence[OpeningKind]) -> list[Opening]:
-    whole, grid = Surroundings.of(wall, slab, tiles), Elevation(wall.size[0], wall.top)
+    """A shut door that is flush with one face leaves a gap only in the other, into which the floor must run."""
+    openings = list(_openings_in(wall, slab, Surroundings.of(wall, slab, tiles), kinds))
+    for face in (slab.face, slab.back) if slab.is_measured else ():
+        for one in _openings_in(wall, slab, Surroundings.of(wall, slab, tiles, face), kinds, is_recess=True):
+            apart = (abs((one.center - other.center) @ wall.axes[0]) - other.size[0] / 2 for other in openings)
+            if one.sill == 0 and min(apart, default=np.inf) > one.size[0] / 2:
+                openings.append(one)
+    return openings
+
+
+def _openings_in(
+    wall: Wall, slab: Slab, whole: Surroundings, kinds: Sequence[OpeningKind], is_recess: bool = False
+) -> Iterator[Opening]:
+    grid = Elevation(wall.size[0], wall.top)
     hidden = ndimage.grey_closing(grid.occupied(whole.obstacles), 3)
-    openings = []
     blocked = grid.filled(whole.frames) | grid.beyond
     start, stop = (slab.span - slab.face.place_of(wall.start)).clip(0) / CELL
     blocked[: int(start)] = blocked[int(stop) + 1 :] = True  # where it joins other walls
@@ -36,11 +49,16 @@ def find_openings(wall: Wall, slab: Slab, tiles: Tiles, kinds: Sequence[OpeningK
         around = whole.between(cells[0, 0] * CELL - 4 * _FRAME, cells[0, 1] * CELL + 4 * _FRAME)
         box = _refined(cells * CELL, around)
         width, height = box[:, 1] - box[:, 0]
+        height = max(height, _USUAL_HEAD - box[_BOTTOM]) if _is_cut_off(box, wall) else height
         if kind := next((one.kind for one in kinds if one.fits(width=width, height=height, sill=box[_BOTTOM])), None):
-            cover = hidden[slice(*cells[0]), slice(*cells[1])].mean()
-            if (confidence := _confidence(box, around, cover, wall)) >= 0.5:
-                openings.append(_opening(kind, box, wall, slab, confidence))
-    return openings
+            confidence = _confidence(box, around, hidden[slice(*cells[0]), slice(*cells[1])].mean(), wall)
+            if confidence >= 0.5 and (not is_recess or share_of(around.threshold[:, 0], *box[0]) > 0.7):
+                yield _opening(kind, box, wall, slab, confidence)
+
+
+def _is_cut_off(box: Floats, wall: Wall) -> bool:
+    """Whether the scan ends under the gap's lintel."""
+    return "top" in wall.assumed and bool(box[1, 1] > wall.size[2] - _FRAME)
 
 
 def _refined(box: Floats, around: Surroundings) -> Floats:
@@ -71,7 +89,7 @@ def _confidence(box: Floats, around: Surroundings, cover: float, wall: Wall) -> 
     lined, beside = ([along_edge(around.reveals, one, *edge, CELL)[1] for edge in edges] for one in (box, wider))
     proof = np.sort(np.subtract(lined, beside))[-2:].mean()
     if is_walkway:
-        may_lack_lintel = len(wall.rooms) > 1 or ("top" in wall.assumed and box[1, 1] > wall.size[2] - _FRAME)
+        may_lack_lintel = len(wall.rooms) > 1 or _is_cut_off(box, wall)
         proof = max(proof, share_of(around.threshold[:, 0], *box[0])) * (framed[-1] > 0.3 or may_lack_lintel)
         cover = max(cover, 1 - share_of(around.foot[:, 0], *box[0]))
     if proof > _LEAST_PROOF and framed.mean() > 0.45:
@@ -89,6 +107,7 @@ def _opening(kind: str, box: Floats, wall: Wall, slab: Slab, confidence: float) 
         size=np.array([width, wall.thickness, height]),
         sill=float(box[_BOTTOM]),
         confidence=confidence,
+        assumed=["size"] * _is_cut_off(box, wall),
         parent=wall,
         rooms=[one.room for one in spaces if one.shape.dwithin(shapely.Point(center[:2]), wall.thickness / 2 + CELL)],
     )
