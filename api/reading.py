@@ -41,7 +41,7 @@ def _read(path: AnyPath, options: dict[str, Any], gather: Callable[[Iterable[Cap
     if is_folder(path):
         from .sequence import fuse
 
-        fused = fuse(path, **settings).capture
+        fused = replace(fuse(path, **settings).capture, reading=picked(READING, settings))
         return gather([fused]) if gather else fused
     readers.check_readable(path)
     if unfit := picked(FOLDER, settings):

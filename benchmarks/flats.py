@@ -14,10 +14,23 @@ from primitiva.detectors.assemblies.groups import Group, transformed
 from .scenes.flats import Flat, Hole, flat
 from .tables import print_head, print_row
 
+
+def _among_outliers(truth: Flat, count: int, noise: float, rng: np.random.Generator) -> np.ndarray:
+    points = truth.scanned(count, noise, rng)
+    return np.vstack([points, rng.uniform(points.min(axis=0), points.max(axis=0), (count // 10, 3))])
+
+
+def _without_ceiling(truth: Flat, count: int, noise: float, rng: np.random.Generator) -> np.ndarray:
+    points = truth.scanned(count, noise, rng)
+    return points[points[:, 2] < 2.3]
+
+
 FAMILIES = {  # the flat's options, how its points are taken, how many, and their noise
     "scanned": ({}, Flat.scanned, 800_000, 0.003),
     "sparse and noisy": ({}, Flat.scanned, 200_000, 0.008),
     "two storeys, gable roof": ({"rooms": 4, "storeys": 2, "attic": True}, Flat.scanned, 1_000_000, 0.003),
+    "10% outliers": ({}, _among_outliers, 800_000, 0.003),
+    "cut off at 2.3 m": ({}, _without_ceiling, 800_000, 0.003),
     "sampled all over": ({}, Flat.sampled, 800_000, 0.002),
 }
 _PLACED, _SIZED = 0.1, 0.1  # how far an opening's middle, and its width and height, may be off

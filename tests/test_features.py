@@ -15,6 +15,7 @@ from primitiva.detectors.structure.features import declarations
 from primitiva.detectors.structure.features.matching import find_features
 from primitiva.detectors.structure.features.measures import measures_of
 from primitiva.detectors.structure.graph import structure_graph
+from primitiva.detectors.structure.rooms.finding import find_rooms
 from primitiva.formats.features import load_declarations
 
 MANUAL = (Path(__file__).parents[1] / "docs/features.md").read_text(encoding="utf-8")
@@ -67,8 +68,25 @@ def test_stairs_need_only_treads_or_risers_or_a_few_points(seen, spacing):
 
 def test_one_scan_may_be_indoors_and_outdoors():
     truth = hall(2, garden=True, spacing=0.055)
-    counts = assert_recognised(truth, Scanned(truth.points))
+    counts = assert_recognised(truth, scanned := Scanned(truth.points))
+    elements = find_rooms(scanned.site, scanned.features(), ())
+    (ground,), (room,) = ([one for one in elements if one.kind == kind] for kind in ("ground", "room"))
+    assert room.area == pytest.approx(48, rel=0.01)
+    assert np.ptp(ground.outline @ ground.axes[2]) < 1e-9
     assert [counts[kind] for kind in ("ground", "facade", "roof", "tree", "wall")] == [1, 4, 2, 1, 4]
+
+
+def test_only_a_shaft_is_a_round_column(scanned):
+    assert sorted(one.round for one in scanned.features() if one.kind == "column") == [False, True]
+
+
+def test_what_is_barely_large_enough_is_doubtful(scanned, tmp_path):
+    def confidence(least):
+        top = {"shape": "plane", "tilt": [0, 1], "top": [0.74, 0.76], "area": [least, None]}
+        features = scanned.features(declare(tmp_path, {"kind": "top", "parts": [top]}))
+        return max(one.confidence for one in features if one.kind == "top")
+
+    assert 0.5 < confidence(1) < 0.9 < confidence(0.1) < 1
 
 
 def test_a_table_rests_on_its_legs_and_they_on_the_floor(scanned):

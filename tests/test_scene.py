@@ -47,9 +47,9 @@ def test_a_turned_or_scaled_room_is_the_same_room(points, found, angles, scale):
 
 
 def test_up_and_units_can_be_set(points):
-    frame = primitiva.scene(points[::4], up="-z", units="ft").frame
+    frame = primitiva.scene(points[::30], up="-z", units="ft").frame
     assert (frame.axes[2].tolist(), frame.metre) == ([0, 0, -1], 1 / 0.3048)
-    assert primitiva.scene(points[::4], up_direction=[0, 3, 4]).frame.axes[2] == pytest.approx([0, 0.6, 0.8])
+    assert primitiva.scene(points[::30], up_direction=[0, 3, 4]).frame.axes[2] == pytest.approx([0, 0.6, 0.8])
 
 
 @pytest.mark.parametrize("direction", [[0, 0, 0], [0, 1]])
@@ -78,11 +78,24 @@ def test_objects_are_in_the_room_and_stand_on_its_floor(found):
     assert {(one.parent.kind, one.stands_on.kind) for one in items} == {("room", "floor")}
 
 
-@pytest.mark.parametrize("cloud", [np.ones((500, 3)), np.random.default_rng(0).random((40, 3))])
+@pytest.mark.parametrize(
+    "cloud",
+    [np.ones((500, 3)), np.random.default_rng(0).random((3000, 3)) * 5, np.random.default_rng(0).random((40, 3))],
+)
 def test_finding_nothing_is_a_result_with_the_reason(cloud):
     nothing = primitiva.scene(cloud)
     assert {group["kind"] for group in nothing.groups} <= {"unknown"}
     assert nothing.warnings
+
+
+def test_a_scene_is_not_changed_as_a_detection_is(points, found):
+    for change in (
+        lambda: primitiva.regularize(found, points),
+        lambda: primitiva.editing.delete(found, 0),
+        lambda: found.at(3),
+    ):
+        with pytest.raises(primitiva.PrimitivaError, match="use a result of detect"):
+            change()
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)

@@ -236,6 +236,7 @@ def test_the_commands_take_a_folder_and_a_pair(tmp_path, room):
     assert cli.main(["align", str(paths[1]), str(paths[0]), "-o", str(tmp_path / "pose.txt")]) == 0
     np.testing.assert_allclose(np.loadtxt(tmp_path / "pose.txt"), POSE, atol=0.01)
     assert cli.main(["detect", str(folder), "--labels", str(paths[0])]) != 0
+    assert primitiva.read(folder, depth_scale=500).reading == {"depth_scale": 500}  # by which a command accepts it
 
 
 def test_real_frames_are_tracked_and_their_main_planes_keep_their_ids(data):

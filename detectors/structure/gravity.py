@@ -129,7 +129,13 @@ def _fit(up: Floats, points: Floats, planes: Planes, things: list[Floats]) -> fl
 
 
 def _doorways(up: Floats, points: Floats, labels: Ints, planes: Planes) -> float:
-    """Doors, and the shadows of cupboards, notch a wall from below. Lamps and beams alone would turn a room over."""
+    """Doors, and the shadows of cupboards, notch a wall from below. Lamps and beams alone would turn a room over.
+
+    It takes a ceiling as well as a floor, since the windows of a scan that is cut off notch its walls from above.
+    """
+    ends = planes.centers[planes.across(up, _ALIKE) & (planes.areas > _LARGE * planes.areas.max())] @ up
+    if not len(ends) or np.ptp(ends) < 0.8 * np.ptp(np.quantile(points @ up, [0.01, 0.99])):
+        return 0.0
     notches = np.zeros(2)
     walls = np.flatnonzero(planes.along(up, _ALIKE) & (planes.areas > _LARGE * planes.areas.max()))
     for wall in walls[:_MOST_WALLS]:

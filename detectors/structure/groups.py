@@ -1,8 +1,8 @@
 """A scene's elements as groups of the result format, in the input's coordinates, and back. Needs numpy only."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, get_type_hints
+from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +62,5 @@ def elements_of(groups: Sequence[Group], frame: Frame) -> list[Element]:
     return list(by_id.values())
 
 
-@cache
 def roles_of(made: type[Bounded]) -> dict[str, str]:
-    hints = get_type_hints(made, include_extras=True)
-    return {name: getattr(hint, "__metadata__", ["plain"])[0] for name, hint in hints.items()}
+    return {one.name: getattr(one.type, "__metadata__", ["plain"])[0] for one in fields(made)}

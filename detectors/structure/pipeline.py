@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...progress import Progress
-from .elements import Element, Item
+from .elements import Item
 from .features.declarations import Declarations
 from .features.matching import find_features
 from .furniture import Library

@@ -29,7 +29,7 @@ class Scene(Model):
         return elements_of(self.groups, self.frame)
 
     def at(self, count: int) -> Model:
-        raise PrimitivaError("A scene has no levels of detail; use a result of detect")
+        raise PrimitivaError(f"A scene cannot be given as {count} primitives; use a result of detect")
 
     def to_dict(self) -> dict[str, Any]:
         stored = {name: value for name, value in super().to_dict().items() if name not in ("meshes", "inputs")}

@@ -52,7 +52,7 @@ def _likelihood(height: float, top: float | None) -> float:
 
 
 def _headroom(level: Floats, up: Floats, floor: float, walls: float) -> float:
-    """The usual height of what is over the floor, from the points of floors, ceilings and roofs; 0 if it is open to the sky."""
+    """The usual height over the floor, from the points of floors, ceilings and roofs; 0 if it is open to the sky."""
     heights = level @ up - floor
     cells = np.floor((level - np.outer(heights, up)) / (0.15 * walls)) @ [1, 1 << 16, 1 << 32]
     floored = np.unique(cells[heights < 0.05 * walls])

@@ -10,6 +10,7 @@ from .plan import left_of, runs_of
 
 GAP = 0.25  # the widest within a run
 WIDEST_DOORWAY = 1.3
+FEWEST_POINTS = 15
 _PARALLEL = np.sin(np.radians(6))
 _MOST_FITTED = 2000
 _GRAIN, _COLUMN = 0.002, 50  # the step of a run's ends, and the steps in a column
@@ -79,3 +80,8 @@ class Face:
 
     def is_parallel(self, other: "Face") -> bool:
         return bool(abs(self.normal @ other.along) < _PARALLEL)
+
+    def adjoins(self, other: "Face", gap: float) -> bool:
+        """Whether the other reaches to within the gap of it, along its line."""
+        places = self.place_of(other.ends)
+        return bool(places.min() < self.places.max() + gap and places.max() > self.places.min() - gap)

@@ -22,6 +22,7 @@ from .walls import find_walls
 
 _LEAST_WALLED = 0.15  # of a room's outline
 _LEAST_SEEN, _LEAST_SEEN_IF_OPEN = 0.1, 0.45  # of its area
+_LEAST_FLOOR = 0.03  # of an open room; a ledge under a roof is no attic
 _TALLEST_UNCOVERED = 4.5  # walls without a ceiling; taller ones line a street
 _REPLACED, _REPLACED_IF_TAKEN = ("floor", "ceiling", "wall"), ("ground", "facade")
 
@@ -60,6 +61,7 @@ def _spaces(level: Level, faces: list[Face], spots: Floats) -> list[Space]:
     )
     spaces = [space for shape in shapes if (space := Space(shape, faces, level)).walled > _LEAST_WALLED]
     spaces = [space for space in spaces if space.ceilings or space.room.size[2] < _TALLEST_UNCOVERED]
+    spaces = [space for space in spaces if sum(space.floors.values()) > _LEAST_FLOOR or not space.room.open_sides]
     if any(space.ceilings for space in spaces):
         spaces = [space for space in spaces if space.ceilings or not space.room.open_sides]
     seen = [shapely.contains_xy(space.shape, spots[:, :2]).sum() * PIXEL**2 for space in spaces]

@@ -34,23 +34,29 @@ class Elevation:
 
 
 def empty_rectangles(blocked: Flags) -> Iterator[Ints]:
-    """As [[left, right], [bottom, top]] in cells, the largest of each gap first."""
+    """As [[left, right], [bottom, top]] in cells, the largest of each gap first.
+
+    One that may have been cut short by strays comes twice, the first time grown past them.
+    """
     gaps = ndimage.label(ndimage.grey_opening(~blocked, SMALLEST, mode="constant"))[0]
-    taken, few = np.zeros_like(blocked), _FEW * blocked[gaps == 0].mean() if not gaps.all() else 0
+    few = _FEW * blocked.sum() / max(np.sum(gaps == 0), 1)
     for label, window in enumerate(ndimage.find_objects(gaps), 1):
-        while (box := _largest((gaps[window] == label) & ~taken[window])) is not None:
-            box = _grown(box + [[part.start] for part in window], blocked | taken, few)
-            taken[slice(*box[0]), slice(*box[1])] = True
+        empty = gaps[window] == label
+        while (box := _largest(empty)) is not None:
+            empty[slice(*box[0]), slice(*box[1])] = False
+            box += [[part.start] for part in window]
+            if not np.array_equal(grown := _grown(box.copy(), blocked, few), box):
+                yield grown
             yield box
 
 
 def _grown(box: Ints, blocked: Flags, few: float) -> Ints:
-    """Past the rows and columns in which only strays block it, if the wall then resumes at once and does not just thin out."""
+    """Past the rows and columns in which only strays block it, unless the wall just thins out there."""
     for axis, end in product((0, 1), (0, 1)):
         shares = np.moveaxis(blocked, axis, 0)[:, slice(*box[1 - axis])].mean(axis=1)
         ahead = shares[box[axis, 1] :] if end else shares[: box[axis, 0]][::-1]
         steps = int(np.argmax(np.append(ahead >= few, True)))
-        if ahead[steps : steps + 2].max(initial=0) > 3 * few or steps == len(ahead):
+        if steps > 1 and (steps == len(ahead) or ahead[steps : steps + 2].max() > 3 * few):
             box[axis, end] += (2 * end - 1) * steps
     return box
 

@@ -13,6 +13,7 @@ HEADROOM = 1.9
 _LEVEL, _SLOPED = np.cos(np.radians([8, 70]))
 _SAME_HEIGHT, _THICKEST_SLAB, _NARROWEST = 0.1, 0.7, 0.55
 _CREASE = 0.03
+_HIGHEST_TOP, _LARGEST_TOP = 2.25, 3.0  # of a wardrobe, and in square metres
 _LEAST_RADIUS = 1.0  # of a curved wall
 _LEAST_AREA, _LEAST_SHARE = 0.4, 0.15  # of a floor: in square metres, and of the largest level
 
@@ -128,11 +129,17 @@ def _bears_walls(site: Site, height: float) -> bool:
 
 
 def _ceilings(sheets: list[Sheet], elevation: float, limit: float) -> list[Sheet]:
-    """The high sheets, but for the tops of slabs and of wardrobes, which a mesh shows too."""
+    """The high sheets, but for roofs over ceilings, and the tops of slabs and wardrobes, which a mesh shows too."""
     high = [
         sheet
         for sheet in sheets
         if sheet.spots[:, 2].max() > elevation + HEADROOM and sheet.center[2] < limit - _SAME_HEIGHT and sheet.is_wide
     ]
     inner = [sheet for sheet in high if sheet.share_with(high, -_THICKEST_SLAB, -_SAME_HEIGHT / 2) < 0.6]
-    return [sheet for sheet in inner if sheet.share_with(inner, _SAME_HEIGHT / 2, np.inf) < 0.6]
+    fixed = [
+        sheet
+        for sheet in inner
+        if (sheet.center[2] > elevation + _HIGHEST_TOP and len(sheet.spots) * PIXEL**2 > _LARGEST_TOP)
+        or sheet.share_with(inner, _SAME_HEIGHT / 2, np.inf) < 0.6
+    ]
+    return [sheet for sheet in fixed if sheet.share_with(fixed, -np.inf, -_THICKEST_SLAB / 2) < 0.6]

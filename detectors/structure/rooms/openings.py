@@ -28,17 +28,20 @@ _USUAL_HEAD = 2.0  # of an opening, above the floor
 
 def find_openings(wall: Wall, slab: Slab, tiles: Tiles, kinds: Sequence[OpeningKind]) -> list[Opening]:
     """A shut door that is flush with one face leaves a gap only in the other, into which the floor must run."""
-    openings = list(_openings_in(wall, slab, Surroundings.of(wall, slab, tiles), kinds))
-    for face in (slab.face, slab.back) if slab.is_measured else ():
-        for one in _openings_in(wall, slab, Surroundings.of(wall, slab, tiles, face), kinds, is_recess=True):
-            apart = (abs((one.center - other.center) @ wall.axes[0]) - other.size[0] / 2 for other in openings)
-            if one.sill == 0 and min(apart, default=np.inf) > one.size[0] / 2:
+    openings: list[Opening] = []
+    for face in (None, slab.face, slab.back) if slab.is_measured else (None,):
+        for one in _openings_in(wall, slab, Surroundings.of(wall, slab, tiles, face), kinds, face is not None):
+            if not any(_overlap(one, other) for other in openings):
                 openings.append(one)
     return openings
 
 
+def _overlap(one: Opening, other: Opening) -> bool:
+    return bool((np.abs(one.axes @ (one.center - other.center)) < (one.size + other.size) / 2).all())
+
+
 def _openings_in(
-    wall: Wall, slab: Slab, whole: Surroundings, kinds: Sequence[OpeningKind], is_recess: bool = False
+    wall: Wall, slab: Slab, whole: Surroundings, kinds: Sequence[OpeningKind], is_recess: bool
 ) -> Iterator[Opening]:
     grid = Elevation(wall.size[0], wall.top)
     hidden = ndimage.grey_closing(grid.occupied(whole.obstacles), 3)
@@ -52,8 +55,12 @@ def _openings_in(
         height = max(height, _USUAL_HEAD - box[_BOTTOM]) if _is_cut_off(box, wall) else height
         if kind := next((one.kind for one in kinds if one.fits(width=width, height=height, sill=box[_BOTTOM])), None):
             confidence = _confidence(box, around, hidden[slice(*cells[0]), slice(*cells[1])].mean(), wall)
-            if confidence >= 0.5 and (not is_recess or share_of(around.threshold[:, 0], *box[0]) > 0.7):
+            if confidence >= 0.5 and (not is_recess or _has_threshold(box, around)):
                 yield _opening(kind, box, wall, slab, confidence)
+
+
+def _has_threshold(box: Floats, around: Surroundings) -> bool:
+    return bool(box[_BOTTOM] == 0 and share_of(around.threshold[:, 0], *box[0]) > 0.7)
 
 
 def _is_cut_off(box: Floats, wall: Wall) -> bool:
