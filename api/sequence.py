@@ -19,7 +19,7 @@ from ..detectors.sequences.registering import judge, register
 from ..detectors.sequences.views import View, view_of
 from ..detectors.upright import upright
 from ..errors import PrimitivaError
-from ..formats import depth_images, pictures
+from ..formats import pictures
 from ..formats.capture import Capture
 from ..formats.folders import FrameFiles, read_folder
 from ..formats.poses import checked_pose

@@ -18,11 +18,11 @@ from ..detectors.photo.camera import calibrate
 from ..detectors.photo.patches.examples import Example, depth_normals, example_of
 from ..detectors.photo.patches.model import VERSION, Arrays, NormalModel
 from ..detectors.photo.patches.sheet import sheet_of
-from ..detectors.photo.patches.training import Stages, train_model
+from ..detectors.photo.patches.training import Recipe, Stages, train_model
 from ..errors import PrimitivaError
 from ..files import replacing
 from ..formats.checkpoints import Checkpoints
-from ..formats.normal_models import write_model
+from ..formats.normal_models import read_model, write_model
 from ..formats.png import write_png
 from ..formats.readers import reading
 from ..formats.rgbd import Frames, read_frames
@@ -58,13 +58,14 @@ def train(
     folder, output = api.checked_path(folder), None if output is None else api.checked_path(output)
     frames = _thinned(read_frames(folder, settings["intrinsics"]))
     _check_count(len(frames), folder)
-    steps = settings["steps"] or int(np.clip(8 * len(frames), 300, 6000))
+    steps = settings["steps"] or int(np.clip(3 * len(frames), 300, 6000))
+    recipe = Recipe(settings["primitives"], steps, settings["seed"], None if settings["afresh"] else read_model())
     warnings, checkpoints = list(frames.warnings), None
     if output:
         inputs = [path for source in frames.sources for path in source[:2]]
         api.check_writable(output, inputs, (".npz",))
         api.check_writable(sheet_path(output), inputs, (".png",))
-        key = _fingerprint(frames, (VERSION, steps, settings["primitives"], settings["seed"]))
+        key = _fingerprint(frames, recipe)
         checkpoints = Checkpoints(output.with_name(f"{output.name}.unfinished"), key)
         if checkpoints.outdated:
             warnings.append("The frames or options have changed since the unfinished training, so it started again")
@@ -73,9 +74,7 @@ def train(
     with _workers(settings["threads"]) as pool:
         examples = _examples(frames, stages, pool, part_of(progress, 0, 0.25), warnings)
         _check_count(len(examples), folder)
-        model, portraits = train_model(
-            examples, settings["primitives"], steps, settings["seed"], stages, pool, part_of(progress, 0.25, 1)
-        )
+        model, portraits = train_model(examples, recipe, stages, pool, part_of(progress, 0.25, 1))
     sheet = sheet_of(model.primitives, portraits)
     if output and checkpoints:
         write_model(model, output)
@@ -99,9 +98,11 @@ def _thinned(frames: Frames) -> Frames:
     return replace(frames, sources=sources, warnings=[*frames.warnings, warning])
 
 
-def _fingerprint(frames: Frames, settings: tuple[int, ...]) -> str:
+def _fingerprint(frames: Frames, recipe: Recipe) -> str:
     """Of the files' contents, so that they may be moved or copied between two runs."""
-    digest = hashlib.sha256(repr(settings).encode())
+    digest = hashlib.sha256(repr((VERSION, recipe._replace(base=None))).encode())
+    for layer in recipe.base.weights.values() if recipe.base else ():
+        digest.update(layer)
     for source in frames.sources:
         digest.update(repr(source.calibration).encode())
         for path in (source.color, source.depth):

@@ -360,10 +360,11 @@ TRAIN = (
         "steps",
         int,
         None,
-        "Fit the network in this many steps; 0 or unset takes 8 for each frame, from 300 to 6,000",
+        "Fit the network in this many steps; 0 or unset takes 3 for each frame, from 300 to 6,000",
         minimum=0,
         maximum=100_000,
     ),
+    Option("afresh", bool, False, "Start the network from random weights, and not from those of Primitiva's model"),
     *(option for option in (*DETECT, *COMMON) if option.name in ("seed", "intrinsics", "threads")),
 )
 

@@ -7,8 +7,8 @@ import bpy
 from bpy.types import Context, Menu, Object, UILayout, UIList
 
 from ..blender import records
-from ..blender.sizes import main_size
 from ..blender.photos import roots as photos
+from ..blender.sizes import main_size
 from ..blender.units import length_text, unit_for
 from ..operators.corrections import edits, instant, relating
 from ..operators.corrections.correction import chosen_primitives

@@ -4,7 +4,6 @@ FOLDER keeps the frames. A run that is interrupted goes on where it stopped.
 """
 
 import argparse
-import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -14,22 +13,23 @@ import numpy as np
 from PIL import Image
 from rich.progress import track
 
-from benchmarks.scenes.blocks import LOOKS, boxes_in_a_room
+from benchmarks.scenes.blocks import CROWDED, LOOKS, boxes_in_a_room
 from benchmarks.scenes.homes import photographs
+from primitiva import cli
 from primitiva.formats.normal_models import SHIPPED
 from primitiva.formats.rgbd import Frame
 
-ROOMS, VIEWS, STEPS = 400, 4, 6000
+ROOMS, VIEWS, STEPS = 500, 4, 6000
 SIZE = (512, 384)
 FIRST_SEED = 1_000_000  # far from those of the tests and benchmarks
-BARE = 16  # one room in this many has only boxes
+BARE = 8  # one room in this many has only boxes
 
 
 def frames_of(room: int) -> list[Frame]:
     seed = FIRST_SEED + VIEWS * room
     if (room + 1) % BARE:
         return list(photographs(seed, VIEWS, SIZE))
-    shots = (boxes_in_a_room(one, LOOKS[one % len(LOOKS)], size=SIZE) for one in range(seed, seed + VIEWS))
+    shots = (boxes_in_a_room(one, LOOKS[one % len(LOOKS)], CROWDED, size=SIZE) for one in range(seed, seed + VIEWS))
     return [Frame(shot.picture, shot.depth, shot.camera) for shot in shots]
 
 
@@ -54,18 +54,7 @@ def main() -> int:
     with ProcessPoolExecutor() as pool:
         list(track(pool.map(partial(render, arguments.folder), range(arguments.rooms)), "Rendering", arguments.rooms))
     model = arguments.folder / SHIPPED.name
-    command = [
-        sys.executable,
-        "-m",
-        "primitiva",
-        "train",
-        arguments.folder,
-        "-o",
-        model,
-        "--steps",
-        str(arguments.steps),
-    ]
-    status = subprocess.run(command, check=False).returncode
+    status = cli.main(["train", str(arguments.folder), "-o", str(model), "--afresh", "--steps", str(arguments.steps)])
     if not status:
         SHIPPED.write_bytes(model.read_bytes())
     return status

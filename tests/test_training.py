@@ -194,5 +194,5 @@ def test_descent_learns_which_axis_a_cue_names(monkeypatch):
     momenta = {name: 0 * layer for name, layer in weights.items()}
     with ThreadPoolExecutor(1) as pool:
         for step in range(100):
-            descend(weights, momenta, Lessons(inputs, axes, truth), step, 100, 0, pool)
+            descend(weights, momenta, Lessons(inputs, axes, truth), 0.02 * (1 - step / 100), (0, step), pool)
     assert degrees(blend(Network(weights)(inputs)[0], axes)[0], truth).mean() < 30  # 55 at the start

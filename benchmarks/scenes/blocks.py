@@ -1,7 +1,9 @@
 """Pictures of boxes in a room, with their truth. z is up, and the floor is about the origin and square to x and y."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -21,8 +23,18 @@ from .furnished import Piece
 
 LOOKS = ("flat", "shaded", "textured")  # without shadows; with them; and with textures, blur, noise and JPEG too
 _TRIES = 200
-_MARGIN = 0.02  # of the picture, which no box enters
-_MOST_HIDDEN = 0.25  # of a box's outline, by another
+_MARGIN = 0.02  # of the picture
+
+
+class Arrangement(NamedTuple):
+    largest: tuple[float, float, float]
+    most_cut: float  # of a box's outline, by the picture's margin
+    most_hidden: float  # by another box
+    against_walls: float  # the share of boxes
+
+
+APART = Arrangement((1.3, 1.0, 1.1), 0, 0.25, 0)
+CROWDED = Arrangement((1.6, 1.0, 2.0), 0.3, 0.5, 0.4)
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,7 @@ class Setting:
 def boxes_in_a_room(
     seed: int,
     look: str = "shaded",
+    arrangement: Arrangement = APART,
     *,
     count: int | None = None,
     turned: bool | None = None,
@@ -68,7 +81,7 @@ def boxes_in_a_room(
     Besides `LOOKS`, there is "cycles": the shaded scene, path-traced by Blender.
     """
     rng = np.random.default_rng(seed)
-    scene = _setting(rng, look == "textured", count, turned, size)
+    scene = _setting(rng, look == "textured", arrangement, count, turned, size)
     stage = staged(scene.parts)
     lights = even_light(stage, scene.lamps, 0.2) if look == "flat" else full_light(stage, scene.lamps, 0.15, rng)
     radiance, depth, parts = view(stage, lights, scene.camera, scene.pose, 0.0 if look == "flat" else 0.5)
@@ -87,14 +100,19 @@ def shell(size: Array, sides: list[Material]) -> list[Part]:
 
 
 def _setting(
-    rng: Generator, is_textured: bool, count: int | None, turned: bool | None, size: tuple[int, int]
+    rng: Generator,
+    is_textured: bool,
+    arrangement: Arrangement,
+    count: int | None,
+    turned: bool | None,
+    size: tuple[int, int],
 ) -> Setting:
     drawn = int(rng.integers(1, 5)), rng.random() < 0.5
     count, turned, pieces = count or drawn[0], drawn[1] if turned is None else turned, []
     while len(pieces) < count:
         room = rng.uniform([4, 4, 2.4], [7, 7, 3.2])
         camera, pose = centered(*size, rng.uniform(0.62, 1.15) * max(size)), _pose(room, rng)
-        pieces = _boxes(room, camera, pose, count, turned, rng)
+        pieces = list(islice(_boxes(room, camera, pose, arrangement, turned, rng), count))
     places = rng.uniform([-0.3, -0.3, 0.8], [0.3, 0.3, 0.88], (2, 3)) * room
     places[1, :2] = (places[1, :2] + pose.origin[:2]) / 2
     lamps = [Lamp(place, np.full(3, rng.uniform(0.5, 1)), -0.3 * Z, rng.uniform(0.03, 0.15)) for place in places]
@@ -122,24 +140,28 @@ def _pose(room: Array, rng: Generator) -> Frame:
     return lens.held(place, heading, np.radians(rng.uniform(-25, -7)), np.radians(rng.normal(0, 1.5)))
 
 
-def _boxes(room: Array, camera: Camera, pose: Frame, count: int, turned: bool, rng: Generator) -> list[Piece]:
-    """Wholly in view and apart. There are fewer if no place is found."""
+def _boxes(
+    room: Array, camera: Camera, pose: Frame, arrangement: Arrangement, turned: bool, rng: Generator
+) -> Iterator[Piece]:
+    """Until no further place is found."""
     frame = shapely.box(*np.outer([_MARGIN, 1 - _MARGIN], [camera.width, camera.height]).ravel())
-    pieces, footprints, outlines = [], [], []
+    footprints, outlines = [], []
     for _ in range(_TRIES):
-        x, y, z = rng.uniform([0.4, 0.4, 0.3], [1.3, 1.0, 1.1])
-        place = Frame.at(*rng.uniform(-0.5, 0.5, 2) * room[:2], turn=turned * rng.uniform(0, np.pi))
+        size = x, y, z = rng.uniform([0.4, 0.4, 0.3], arrangement.largest)
+        middle, turn = rng.uniform(-0.5, 0.5, 2) * room[:2], turned * rng.uniform(0, np.pi)
+        if rng.random() < arrangement.against_walls:
+            axis, turn = rng.integers(2), 0
+            middle[axis] = np.sign(middle[axis]) * (room[axis] - size[axis] - 0.02) / 2
+        place = Frame.at(*middle, turn=turn)
         corners = place.to_world(np.array(list(product(about(x), about(y), (0, z)))))
         seen = pose.to_local(corners)
-        if (np.abs(corners[:, :2]) > room[:2] / 2 - 0.05).any() or seen[:, 2].min() < 1:
+        if (np.abs(corners[:, :2]) > room[:2] / 2).any() or seen[:, 2].min() < 1:
             continue
         footprint = shapely.multipoints(corners[:, :2]).convex_hull
         outline = shapely.multipoints(seen[:, :2] / seen[:, 2:] * camera.fx + (camera.cx, camera.cy)).convex_hull
-        hides = any((outline & one).area > _MOST_HIDDEN * min(outline.area, one.area) for one in outlines)
-        if frame.contains(outline) and not hides and not shapely.dwithin(footprint, footprints, 0.15).any():
-            pieces.append(Piece("box", block(about(x), about(y), (0, z)), place))
+        is_cut = (outline - frame).area > arrangement.most_cut * outline.area
+        hides = any((outline & one).area > arrangement.most_hidden * min(outline.area, one.area) for one in outlines)
+        if not (is_cut or hides or shapely.dwithin(footprint, footprints, 0.15).any()):
             footprints.append(footprint)
             outlines.append(outline)
-        if len(pieces) == count:
-            break
-    return pieces
+            yield Piece("box", block(about(x), about(y), (0, z)), place)

@@ -15,6 +15,7 @@ from ...arrays import Floats, Ints, Singles
 LEFT, RIGHT, FRONT, BACK, TOP, HEADING = range(6)
 EYE = 1.5  # the camera's height while the layout is found; the true one only scales the result
 FAR = 30.0  # where a wall or a ceiling is put that is not seen
+OPEN = np.array([-FAR, FAR, -FAR, FAR, FAR, 0])  # a room of only a floor
 _CHUNK = 20_000  # rays that stay in the processor's cache
 _CORNERS = np.array([(x, y, TOP) for x in (LEFT, RIGHT) for y in (FRONT, BACK) for _ in range(2)])
 _IS_FREE = np.tile([[1, 1, 0], [1, 1, 1]], (4, 1))
@@ -47,6 +48,12 @@ def axes_of(blocks: Floats) -> Floats:
 def corners_of(blocks: Floats) -> Floats:
     """(..., 8, 3), with each foot before the corner above it."""
     return (blocks[..., _CORNERS] * _IS_FREE) @ axes_of(blocks)
+
+
+def is_within(block: Floats, room: Floats) -> bool:
+    """Whether its middle is."""
+    middle = corners_of(block).mean(axis=0)[:2]
+    return bool(((middle > room[:4:2]) & (middle < room[1:4:2])).all())
 
 
 def bounds_of(block: Floats) -> Floats:

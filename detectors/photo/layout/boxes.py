@@ -14,9 +14,9 @@ from .polishing import polished
 
 _SIZES = (0.12, 3.5)
 _FARTHEST = 12.0
-_USUAL = np.array([[0.7], [0.7], [0.75]])
-_ODD = 4.0  # the cost of a size at e times the usual one
-_OVERLAP = 0.06  # metres by which a box may reach into another, and the share of its distance through a wall
+_USUAL, _SPREADS = np.array([[0.6], [1.0], [0.8]]), np.array([[1], [2], [1.5]])  # of its depth, length and height
+_ODD = (4, 100)  # the cost of a depth at e times the usual one, in a bare picture and in a busy one
+_OVERLAP = 0.06  # metres by which a box may reach into another
 _HOPELESS = 0.03  # a confidence that does not recover when other boxes are taken
 
 
@@ -26,22 +26,12 @@ class Taken(NamedTuple):
     claim: Claim
 
 
-def taken(block: Floats, confidence: float, evidence: Evidence) -> Taken:
-    return Taken(block, confidence, evidence.claim(edges_of(block[None], evidence.view).ends, block))
-
-
-def is_fair(blocks: Floats, others: list[Taken], room: Floats, evidence: Evidence) -> Flags:
-    """Whether they are of a likely size, show two sides, and stand in the room and clear of the others."""
+def is_fair(blocks: Floats, others: list[Taken], evidence: Evidence) -> Flags:
+    """Whether they are of a likely size, show two sides, and stand clear of the others."""
     sizes, turns = sizes_of(blocks), np.exp(1j * blocks[:, HEADING])
     middles, halves = _footprints(blocks)
     fair = ((sizes > _SIZES[0]) & (sizes < _SIZES[1])).all(axis=0) & (np.abs(middles) < _FARTHEST)
     fair &= open_sides(blocks, evidence.view).sum(axis=0) > 1
-    places, reaches, walls = (
-        np.array([middles.real, middles.imag]),
-        _reaches(halves, turns),
-        room[:4, None] * (1 + _OVERLAP),
-    )
-    fair &= ((places - reaches > walls[::2]) & (places + reaches < walls[1::2])).all(axis=0)
     for other in others:
         (middle, half), turn = _footprints(other.block[None]), np.exp(1j * other.block[HEADING])
         fair &= _is_apart((middles - middle) / turn, half + _reaches(halves, turns / turn)) | _is_apart(
@@ -66,34 +56,37 @@ def _is_apart(offsets: Floats, reaches: Floats) -> Flags:
     return (np.abs([offsets.real, offsets.imag]) > reaches - _OVERLAP).any(axis=0)
 
 
-def oddness(blocks: Floats) -> Floats:
-    return np.square(np.log(sizes_of(blocks) / _USUAL)).sum(axis=0)
+def _oddness(blocks: Floats) -> Floats:
+    sizes = sizes_of(blocks)
+    sizes[:2].sort(axis=0)
+    return np.square(np.log(sizes / _USUAL) / _SPREADS).sum(axis=0)
 
 
-def merit_of(evidence: Evidence, others: list[Taken], room: Floats, samples: int) -> Merit:
+def merit_of(evidence: Evidence, others: list[Taken], samples: int) -> Merit:
     def merit(blocks: Floats) -> Floats:
-        fair, merits = is_fair(blocks, others, room, evidence), np.full(len(blocks), -np.inf)
-        merits[fair] = worth_of(blocks[fair], evidence, samples) - _ODD * oddness(blocks[fair])
+        fair, merits = is_fair(blocks, others, evidence), np.full(len(blocks), -np.inf)
+        merits[fair] = worth_of(blocks[fair], evidence, samples) - evidence.between(_ODD) * _oddness(blocks[fair])
         return merits
 
     return merit
 
 
-def candidates(seeds: Floats, left: Evidence, others: list[Taken], room: Floats) -> Floats:
+def candidates(seeds: Floats, left: Evidence, others: list[Taken]) -> Floats:
     """A seed's heading is rough, so the fit comes between two climbs."""
-    merit = merit_of(left, others, room, 12)
+    merit = merit_of(left, others, 12)
     found = polished(climbed(seeds, left.free, merit, (60, 36, 28)), left)
     found = climbed(found, left.free, merit, (24, 20))
     return polished(found[distinct(found, 0.08)], left)
 
 
-def chosen(found: Floats, evidence: Evidence, boxes: list[Taken], room: Taken, least: float) -> list[Taken]:
-    """The boxes, and those of the found ones that have more than the least confidence beside them."""
-    while len(found := found[is_fair(found, boxes, room.block, evidence)]):
-        worths, confidences = judged(found, evidence.without([one.claim for one in (room, *boxes)]), room.block)
+def chosen(found: Floats, evidence: Evidence, boxes: list[Taken], least: float, *room: Taken) -> list[Taken]:
+    """The boxes, and those of the found ones that have more than the least confidence beside them and any room."""
+    while len(found := found[is_fair(found, boxes, evidence)]):
+        worths, confidences = judged(found, evidence.without([one.claim for one in (*room, *boxes)]))
         if confidences.max() <= least:
             break
         best = np.where(confidences > least, worths * confidences, -np.inf).argmax()
-        boxes = [*boxes, taken(found[best], confidences[best], evidence)]
+        claim = evidence.claim(edges_of(found[best, None], evidence.view).ends, found[best])
+        boxes = [*boxes, Taken(found[best], float(confidences[best]), claim)]
         found = found[confidences > _HOPELESS]
     return boxes

@@ -1,7 +1,8 @@
 """What a picture says about where edges are, and which way its surfaces face."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Floats, Ints, Singles
 from ..lines import lengths_of
 from ..view import View
-from .blocks import hits
+from .blocks import OPEN, axes_of, hits
 
 TURNS = 16  # directions in which an edge can run
 FULL = 100  # the support of a clear edge
@@ -24,7 +25,8 @@ _STEP = np.array([-1, -1, -1, 0, 0, 1, 1, 1]) / 3
 _JUMPS = np.array([[0, 1, -2, 0, 0, 2, -1, 0], [0, -1, 0, 1, 1, 0, -1, 0], [0, 0, 0, -1, 1, 0, 0, 0]])
 _FAINT = 4.0  # levels of colour, at which a segment has half its weight
 _CLEAR = 12.0  # levels between its sides, from which it has the full weight of a step
-_GRID = 24  # pixels between the samples of the normal map
+_BARE_AND_BUSY = (50, 260)  # segments
+_GRID = 20  # pixels between the samples of the normal map
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,37 @@ class Evidence:
     free: Segments  # those that are not claimed
     probes: Probes
     support: NDArray[np.int8]  # (TURNS, height, width)
-    grid: Floats  # (m, 3) rays
+    grid: Floats  # (m, 3) rays, row by row
     facing: Floats  # (m, 3): their normals in the world, times their confidence
     cells: Singles  # (rows, columns, 3) rays
+    room: Floats = field(default_factory=OPEN.copy)  # the best so far
     nearness: Singles | None = None  # the inverse depth of the boxes that are taken, by cell
+
+    @property
+    def grid_shape(self) -> tuple[int, ...]:
+        return tuple(len(range(_GRID // 2, count, _GRID)) for count in self.support.shape[1:])
+
+    @cached_property
+    def blend(self) -> Floats:
+        """How bare the picture is, and how busy."""
+        busyness = np.interp(np.log(self.segments.weights.sum() + 1), np.log(_BARE_AND_BUSY), [0, 1])
+        return np.array([1 - busyness, busyness])
+
+    def between(self, values: tuple[float, float]) -> float:
+        """A setting, from its values for a bare picture and for a busy one."""
+        return float(self.blend @ values)
+
+    @cached_property
+    def backdrop(self) -> tuple[Floats, Floats]:
+        """For each ray of the grid: the depth of the room, and how well its normal agrees with the room's."""
+        depths, agreements = self.agreements(self.room[None])
+        return depths[0], -agreements[0]
+
+    def agreements(self, blocks: Floats) -> tuple[Floats, Floats]:
+        """(blocks, m): the depth of each on the grid, and the part of the normal there that points out of it."""
+        depths, sides = hits(blocks, self.grid)
+        x, y, z = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ self.facing.T.astype(np.float32)
+        return depths, np.where(sides < 2, x, np.where(sides < 4, y, z)) * ((sides & 1) * 2 - 1)
 
     def unclaimed(self) -> Flags:
         """For each probe."""

@@ -1,22 +1,23 @@
 """The layout that best explains a picture."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Singles
 from ..view import View
-from .blocks import FAR, Box, Layout
-from .boxes import Taken, candidates, chosen, merit_of, taken
+from .blocks import Layout, is_within
+from .boxes import Taken, candidates, chosen, merit_of
 from .edges import edges_of
 from .evidence import Evidence, gathered
-from .judging import judged
 from .moves import climbed
 from .polishing import polished
-from .room import borne_sides, find_room
+from .room import find_room
 from .seeds import seeds_of
+from .sureness import appraised
 
-_OPEN = np.array([-FAR, FAR, -FAR, FAR, FAR, 0])
-_SURE, _LIKELY = 0.9, 0.5
+_SURE, _LIKELY = (0.6, 0.3), (0.25, 0.3)  # confidences, in a bare picture and in a busy one
 _MOST_ROUNDS = 3
 
 
@@ -26,44 +27,40 @@ def find_layout(picture: NDArray[np.uint8], view: View, segments: Floats, normal
     Clear boxes come first, as they hide the room. The room then takes its lines away from doubtful ones.
     """
     evidence = gathered(picture, view, segments, normals)
+    evidence = replace(evidence, room=_room(evidence, []).block)
     seeds = seeds_of(evidence)
-    found = candidates(seeds, evidence, [], _OPEN)
-    boxes = chosen(found, evidence, [], _claimed(_OPEN, evidence), _SURE)
-    room = _room(evidence, boxes)
+    found = candidates(seeds, evidence, [])
+    boxes = chosen(found, evidence, [], evidence.between(_SURE))
     for _ in range(_MOST_ROUNDS):
-        count = len(boxes)
+        room, count = _room(evidence, boxes), len(boxes)
+        evidence = replace(evidence, room=room.block)
         if boxes:
-            found = candidates(np.vstack([found, seeds]), _left(evidence, [room, *boxes]), boxes, _OPEN)
-        boxes = chosen(found, evidence, boxes, room._replace(block=_OPEN), _LIKELY)
+            found = candidates(np.vstack([found, seeds]), _left(evidence, [room, *boxes]), boxes)
+        boxes = chosen(found, evidence, boxes, evidence.between(_LIKELY), room)
         if len(boxes) == count:
             break
-        room = _room(evidence, boxes)
-    boxes = _refitted(boxes, evidence, room)
-    return Layout(room.block, np.ones(6), [Box(box.block, float(box.confidence)) for box in boxes])
+    boxes = _refitted(boxes, evidence)
+    room = _room(evidence, boxes)
+    return appraised(room.block, [box for box in boxes if is_within(box.block, room.block)], evidence)
 
 
 def _left(evidence: Evidence, claimants: list[Taken]) -> Evidence:
     return evidence.without([one.claim for one in claimants])
 
 
-def _claimed(room: Floats, evidence: Evidence) -> Taken:
-    return Taken(room, 1.0, evidence.claim(edges_of(room[None], evidence.view, within=True).ends))
-
-
 def _room(evidence: Evidence, boxes: list[Taken]) -> Taken:
     left = _left(evidence, boxes)
     room = polished(find_room(left, [box.block for box in boxes])[None], left, within=True)[0]
-    return _claimed(np.append(room[:-1], 0), evidence)
+    room = np.append(room[:-1], 0)
+    return Taken(room, 1.0, evidence.claim(edges_of(room[None], evidence.view, within=True).ends))
 
 
-def _refitted(boxes: list[Taken], evidence: Evidence, room: Taken) -> list[Taken]:
+def _refitted(boxes: list[Taken], evidence: Evidence) -> list[Taken]:
     """Each in the light of all the others."""
-    boxes = [*boxes]
     for number in reversed(range(len(boxes))):
-        block = boxes.pop(number).block[None]
-        left = _left(evidence, boxes)
-        block = polished(climbed(block, left.free, merit_of(left, boxes, _OPEN, 32), (1,) * 4), left)
-        for confidence in judged(block, left, room.block)[1]:
-            if confidence > _LIKELY:
-                boxes.insert(number, taken(block[0], confidence, evidence))
+        block, others = boxes[number].block[None], boxes[:number] + boxes[number + 1 :]
+        left = _left(evidence, others)
+        block = polished(climbed(block, left.free, merit_of(left, others, 32), (1,) * 4), left)
+        again = chosen(block, evidence, others, evidence.between(_LIKELY))[len(others) :]
+        boxes = others[:number] + again + others[number:]
     return boxes

@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from .blocks import axes_of, hits, sizes_of
-from .edges import IS_HIGH, IS_LOW, IS_UPRIGHT, MEETING, open_sides, tallied
+from .blocks import EYE, HEADING, TOP, axes_of, hits, offsets_of, sizes_of
+from .edges import EVIDENT, IS_HIGH, IS_LOW, IS_UPRIGHT, MEETING, open_sides, tallied
 from .evidence import Evidence
 
 _OUTLINE_MISS = 0.8  # the cost of a pixel of outline that is not seen
 _CREASE_MISS = 0.2  # two faces of one box may well look alike
+_STRICTNESS = (1, 0.3)  # a factor of both, as things hide each other in a busy picture
+_FACING = (6, 12)  # the worth of a sample of the normal map
+_USUAL_TOP, _ODD_TOP = 0.75, 2500.0  # metres, and the cost of one metre from that
 _INSET = 5.0  # pixels from the outline, within which a segment may be the outline itself
 _APRON = 1.3  # the floor before a box is looked at up to this ratio of distances
 
@@ -18,27 +21,61 @@ _APRON = 1.3  # the floor before a box is looked at up to this ratio of distance
 class Signs(NamedTuple):
     """Each is about from 0 to 1."""
 
+    bias: Floats
     worth: Floats
     outline: Floats  # the share of it that is borne out
+    creases: Floats
     uprights: Floats
     foot: Floats
+    top: Floats
     edges: Floats  # how many are borne out
+    solid: Floats  # the same, along the axis that has fewest
     clutter: Floats  # segments on its faces
     astray: Floats  # those that cannot lie in their face
     crossing: Floats  # those that run on past its outline
     afloat: Floats  # upright segments where the floor before it should be
     facing: Floats  # how well the normals agree with its faces
-    gain: Floats
-    floored: Floats  # and with the floor before it
+    gain: Floats  # how much better than with the room
+    gained: Floats  # the sum of that
+    floored: Floats  # how well they agree with the floor before it
+    buried: Floats  # the share of its faces that is behind the walls
+    area: Floats
+    second: Floats  # the share of that on its second largest face
     small: Floats
-    solid: Floats
-    top: Floats
     tall: Floats
     far: Floats
+    turned: Floats
 
 
-_WEIGHTS = Signs(2, 6, 3, 0, 4, -1, -4, -4, -3, 0, 0, 0, -1, 3, 0, -1, -1)
-_BIAS = -11
+# For a bare picture and for a busy one. `benchmarks.box_weights` fits them.
+WEIGHTS = np.array(
+    Signs(
+        bias=(-6.6, -3.3),
+        worth=(-2.0, -0.1),
+        outline=(4.5, -2.0),
+        creases=(1.0, 1.3),
+        uprights=(-2.2, 0.3),
+        foot=(2.2, 0.9),
+        top=(-0.0, -0.4),
+        edges=(9.6, 0.8),
+        solid=(-0.3, 1.0),
+        clutter=(1.6, -1.1),
+        astray=(-3.2, -0.6),
+        crossing=(-2.4, -0.8),
+        afloat=(2.2, -7.5),
+        facing=(-2.0, 1.8),
+        gain=(-0.3, -1.4),
+        gained=(1.6, 1.8),
+        floored=(1.4, 0.8),
+        buried=(-0.9, -0.1),
+        area=(-1.3, 0.9),
+        second=(-0.4, 0.2),
+        small=(-2.9, 0.3),
+        tall=(0.3, 0.4),
+        far=(-0.9, -3.2),
+        turned=(0.5, -0.1),
+    )
+)
 
 
 def _misses(blocks: Floats, evidence: Evidence) -> Floats:
@@ -46,41 +83,64 @@ def _misses(blocks: Floats, evidence: Evidence) -> Floats:
 
 
 def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
-    """The pixels of edge that are borne out, less a cost for those that are not."""
+    """The pixels of edge that are borne out, less a cost for those that are not; and the normals that it explains."""
     seen, borne = tallied(blocks, evidence, samples)
-    return (borne - _misses(blocks, evidence) * (seen - borne)).sum(axis=0)
+    depths, agreements = evidence.agreements(blocks)
+    gained = ((1 / depths > evidence.nearest(evidence.grid)) * (agreements - evidence.backdrop[1])).sum(axis=1)
+    costs = _misses(blocks, evidence) * evidence.between(_STRICTNESS)
+    # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
+    is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
+    odd = is_footless * np.square(blocks[:, TOP] - _USUAL_TOP)
+    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * gained - _ODD_TOP * odd
 
 
-def judged(blocks: Floats, evidence: Evidence, room: Floats) -> tuple[Floats, Floats]:
+def judged(blocks: Floats, evidence: Evidence) -> tuple[Floats, Floats]:
     """The worth of each block, and the chance that it is a box."""
+    signs = signs_of(blocks, evidence)
+    odds = WEIGHTS @ evidence.blend @ signs
+    return np.expm1(2 * signs.worth) * (1 - signs.crossing - signs.astray).clip(0.1), 1 / (1 + np.exp(-odds))
+
+
+def signs_of(blocks: Floats, evidence: Evidence) -> Signs:
     seen, borne = tallied(blocks, evidence, 48)
     misses = _misses(blocks, evidence)
-    worths = (borne - misses * (seen - borne)).sum(axis=0)
 
     def share(among: Floats) -> Floats:
         return ((borne * among).sum(axis=0) + 4) / ((seen * among).sum(axis=0) + 12)
 
     clear = (borne / (seen + 6)).reshape(3, 4, -1)
-    signs = Signs(
-        np.log1p(worths.clip(0) / 100) / 2,
+    return Signs(
+        np.ones(len(blocks)),
+        np.log1p(worth_of(blocks, evidence, 48).clip(0) / 100) / 2,
         share(misses == _OUTLINE_MISS),
+        share(misses == _CREASE_MISS),
         share(IS_UPRIGHT[:, None] * misses / _OUTLINE_MISS),
         share(IS_LOW[:, None]),
-        clear.sum(axis=(0, 1)) / 7,
-        *np.minimum(_stray_lines(blocks, evidence) / (borne.sum(axis=0) + 20), 1),
-        *_agreements(blocks, evidence, room),
-        np.log(0.4 / sizes_of(blocks)).clip(0).sum(axis=0),
-        clear.sum(axis=1).min(axis=0).clip(max=1.5),
         share(IS_HIGH[:, None]),
-        (blocks[:, 4] > 1.5) * 1.0,
-        np.log(np.hypot(blocks[:, :2].mean(axis=1), blocks[:, 2:4].mean(axis=1)) / 4).clip(0),
+        clear.sum(axis=(0, 1)) / 7,
+        clear.sum(axis=1).min(axis=0).clip(max=1.5),
+        *np.minimum(_stray_lines(blocks, evidence) / (borne.sum(axis=0) + 20), 1),
+        *_normal_signs(blocks, evidence),
+        _second_share(blocks),
+        np.log(0.4 / sizes_of(blocks)).clip(0).sum(axis=0),
+        (blocks[:, TOP] > EYE) * 1.0,
+        np.log(_distances(blocks) / 4).clip(0),
+        (np.abs(np.sin(2 * blocks[:, HEADING])) / 0.2).clip(max=1),
     )
-    odds = np.dot(_WEIGHTS, signs) + _BIAS
-    return worths * (1 - signs.crossing - signs.astray), 1 / (1 + np.exp(-odds))
+
+
+def _distances(blocks: Floats) -> Floats:
+    return np.hypot(blocks[:, :2].mean(axis=1), blocks[:, 2:4].mean(axis=1))
+
+
+def _second_share(blocks: Floats) -> Floats:
+    sizes, offsets = sizes_of(blocks), offsets_of(blocks)
+    areas = np.maximum(offsets[::2], -offsets[1::2]).clip(0) / sizes
+    return np.sqrt(2 * np.median(areas, axis=0) / areas.sum(axis=0))
 
 
 def _inset(blocks: Floats, evidence: Evidence, pixels: float) -> Floats:
-    margins = np.hypot(blocks[:, :2].mean(axis=1), blocks[:, 2:4].mean(axis=1)) * pixels / evidence.view.focal
+    margins = _distances(blocks) * pixels / evidence.view.focal
     return blocks + margins[:, None] * [1, -1, 1, -1, -1, 0]
 
 
@@ -108,15 +168,16 @@ def _is_before(blocks: Floats, rays: Floats) -> Floats:
     return np.isfinite(hits(blocks, rays * [1, 1, 1 / _APRON])[0]) & (rays[:, 2] < 0)
 
 
-def _agreements(blocks: Floats, evidence: Evidence, room: Floats) -> tuple[Floats, Floats, Floats]:
-    """The mean agreement of the normals with its faces, how much that is above the room's, and that with the floor."""
-    rays, facing = evidence.grid, evidence.facing
-    depths, sides = hits(blocks, rays)
-    nearest = evidence.nearest(rays)
+def _normal_signs(blocks: Floats, evidence: Evidence) -> tuple[Floats, ...]:
+    """Those from `facing` to `area`."""
+    rays, facing, (walls, behind) = evidence.grid, evidence.facing, evidence.backdrop
+    (depths, own), nearest = evidence.agreements(blocks), evidence.nearest(rays)
     is_on, is_before = 1 / depths > nearest, np.isinf(depths) & _is_before(blocks, rays) & (nearest == 0)
-    own = np.take_along_axis(axes_of(blocks) @ facing.T, sides[:, None] // 2, axis=1)[:, 0] * (sides % 2 * 2 - 1)
-    (behind,) = hits(room[None], rays)[1]
-    other = facing[np.arange(len(rays)), behind // 2] * (1 - behind % 2 * 2)
-    floor = facing[:, 2] - np.hypot(facing[:, 0], facing[:, 1])
-    pairs = ((own, is_on), (own - other, is_on), (floor, is_before))
-    return tuple((values * among).sum(axis=1) / (among.sum(axis=1) + 2) for values, among in pairs)
+
+    def mean(values: Floats, among: Floats) -> Floats:
+        return (values * among).sum(axis=1) / (among.sum(axis=1) + 2)
+
+    gain, count = mean(own - behind, is_on), is_on.sum(axis=1)
+    floored = mean(facing[:, 2] - np.hypot(facing[:, 0], facing[:, 1]), is_before)
+    buried = mean(depths > 0.95 * walls, is_on)
+    return mean(own, is_on), gain, np.arcsinh(gain * count / 5) / 3, floored, buried, np.log1p(count) / 5

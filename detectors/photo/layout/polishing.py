@@ -54,7 +54,8 @@ def _distances(blocks: Floats, number: Ints, edge: Ints, rays: Floats) -> tuple[
     turned = local[:, [1, 0, 2]] * [1, -1, 0]
     a, b = offsets_of(blocks)[[first, second], number]
     norm = np.hypot(a, b)
-    slopes = np.zeros((len(rays), 7))
-    slopes[rows, _COLUMNS[first]], slopes[rows, _COLUMNS[second]] = local[rows, second // 2], -local[rows, first // 2]
+    distances, slopes = (a * local[rows, second // 2] - b * local[rows, first // 2]) / norm, np.zeros((len(rays), 7))
+    slopes[rows, _COLUMNS[first]] = local[rows, second // 2] - distances * a / norm
+    slopes[rows, _COLUMNS[second]] = -local[rows, first // 2] - distances * b / norm
     slopes[:, HEADING] = a * turned[rows, second // 2] - b * turned[rows, first // 2]
-    return (a * local[rows, second // 2] - b * local[rows, first // 2]) / norm, slopes[:, :6] / norm[:, None]
+    return distances, slopes[:, :6] / norm[:, None]

@@ -4,18 +4,19 @@ import numpy as np
 
 from ...arrays import Floats
 from .blocks import EYE, FAR, TOP, corners_of, offsets_of
-from .edges import MEETING, tallied
+from .edges import tallied
 from .evidence import Evidence
 from .moves import climbed
 
 USUAL_HEIGHT = 2.7
-_USUAL_DISTANCE = 4.0
+_USUAL_DISTANCE = 3.5
 _NEAREST_WALL, _LOWEST, _HIGHEST = 0.3, EYE + 0.25, 6.0
 _MISS = 0.2  # the cost of a pixel of edge that is not seen; furniture hides much of a room's
 _ASTRAY = 0.4  # that of a pixel of a segment that points out of its plane
 _FACING = 12.0  # the worth of a sample of the normal map that agrees
-_THROUGH = 1000.0  # the cost of a box that reaches through a wall, for its whole distance
-_ODD = 10.0  # that of a side at e times its usual distance
+_THROUGH = 4000.0  # the cost of a box that reaches through a wall, for its whole distance
+_BACKED = (0, 200)  # the worth of a wall just behind a box, in a bare picture and in a busy one
+_ODD = 25.0  # that of a side at e times its usual distance
 _MOST_LINES = 7  # for each wall
 _MOST_PROBES = 500
 _SIGNS = np.array([-1, 1, -1, 1])
@@ -39,23 +40,17 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
         is_fair = (walls > _NEAREST_WALL).all(axis=1) & (heights > _LOWEST) & ((heights < _HIGHEST) | (heights >= FAR))
         rooms, walls, heights = rooms[is_fair], walls[is_fair], heights[is_fair]
         seen, borne = tallied(rooms, evidence, 24, within=True)
-        through = np.maximum(reaches / walls - 1.03, 0).clip(max=0.3).sum(axis=1)
+        through = (reaches / walls - 1.02).clip(0, 0.1).sum(axis=1)
+        backed = evidence.between(_BACKED) * (np.abs(reaches / walls - 1) < 0.03).sum(axis=1)
         odd = np.column_stack([np.log(walls / _USUAL_DISTANCE), 4 * np.log(heights / USUAL_HEIGHT)]) ** 2 + 1
         odd = (odd * (np.abs(rooms[:, :5]) < FAR)).sum(axis=1)
         merits = np.full(len(is_fair), -np.inf)
         merits[is_fair] = ((1 + _MISS) * borne - _MISS * seen).sum(axis=0) - _THROUGH * through - _ODD * odd
-        merits[is_fair] += _planes_worth(rooms, rays, worths)
+        merits[is_fair] += _planes_worth(rooms, rays, worths) + backed
         return merits
 
-    room = climbed(_first_rooms(evidence), evidence.free, merit, (6, 4, 3, 2, 2, 1, 1))[0]
+    room = climbed(_first_rooms(evidence, reaches), evidence.free, merit, (6, 4, 3, 2, 2, 1, 1))[0]
     return np.clip(room, -FAR, FAR)
-
-
-def borne_sides(room: Floats, evidence: Evidence) -> Floats:
-    """(6, 6): the pixels of segments on the edge between two sides."""
-    table = np.zeros((6, 6))
-    table[*MEETING.T] = tallied(room[None], evidence, 64, within=True).borne[:, 0]
-    return table + table.T
 
 
 def _planes_worth(rooms: Floats, rays: Floats, worths: Floats) -> Floats:
@@ -71,8 +66,8 @@ def _split(values: Floats) -> Floats:
     return np.stack([np.minimum(values, 0), np.maximum(values, 0)])
 
 
-def _first_rooms(evidence: Evidence) -> Floats:
-    """Each pair of neighbouring walls, from their longest lines on the floor or on a usual ceiling."""
+def _first_rooms(evidence: Evidence, reaches: Floats) -> Floats:
+    """Each pair of neighbouring walls, from their longest lines on the floor or on a usual ceiling, or behind the boxes."""
     segments, choices = evidence.segments, []
     rays, follows = segments.middles, segments.follow(np.eye(3))
     worths = np.bincount(evidence.probes.owners, evidence.probes.weights * evidence.unclaimed()) * segments.weights
@@ -83,7 +78,7 @@ def _first_rooms(evidence: Evidence) -> Floats:
         lines = np.flatnonzero(follows[1 - side // 2] & (distances > _NEAREST_WALL) & (distances < FAR / 2))
         best = lines[np.argsort(-worths[lines], kind="stable")[:_MOST_LINES]]
         is_ahead = (sign * evidence.grid[:, side // 2] > 0).any()
-        choices.append(sign * np.array([FAR, *distances[best], *[2.5, _USUAL_DISTANCE] * int(is_ahead)]))
+        choices.append(sign * np.array([FAR, *distances[best], *[2.5, _USUAL_DISTANCE, reaches[side]] * int(is_ahead)]))
     rooms = []
     for x, y in ((0, 2), (0, 3), (1, 2), (1, 3)):
         values = [choices[side] if side in (x, y) else choices[side][:1] for side in range(4)]

@@ -1,6 +1,9 @@
-"""First guesses at boxes, from the corners in which two segments meet."""
+"""First guesses at boxes, from the corners in which two segments meet, and from patches that face up."""
+
+from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 
 from ...arrays import Floats, Ints
 from ..lines import cross, lengths_of
@@ -11,6 +14,7 @@ _REACH = 14.0  # pixels between a segment's end and its corner
 _MOST_CORNERS = 400
 _DEPTHS = np.array([-1.2, -0.7, -0.35, 0.35, 0.7, 1.2])
 _HEIGHTS = np.array([0.3, 0.5, 0.7, 0.9, 1.1, 1.3, 1.8, 2.1])
+_TOPS = np.array([0.45, 0.6, 0.75, 0.9, 1.05])  # of beds, tables and counters
 _UP = np.array([0.0, 0, 1])
 
 
@@ -26,6 +30,7 @@ def seeds_of(evidence: Evidence) -> Floats:
             [
                 _on_uprights(corners[standing], tips[standing], headings[standing]),
                 _on_level_corners(corners[lying], tips[lying], headings[lying]),
+                *_under_tops(evidence),
             ]
         )
     return blocks[np.isfinite(blocks).all(axis=1)]
@@ -93,3 +98,16 @@ def _on_level_corners(corners: Floats, tips: Floats, headings: Floats) -> Floats
     levels = heights * np.repeat([1, 0], len(_HEIGHTS))[:, None]
     corner, first, second = (_places(rays, levels, headings) for rays in (corners, tips[:, 0], tips[:, 1]))
     return _spanning(corner, first + second - corner, heights, headings)
+
+
+def _under_tops(evidence: Evidence) -> Iterator[Floats]:
+    """Soft or cluttered furniture has no corners, but its top faces up. The height is tried out."""
+    is_up = (evidence.facing[:, 2] > np.hypot(*evidence.facing.T[:2])) & (evidence.grid[:, 2] < -0.05)
+    for is_top in (is_up, is_up & (evidence.facing[:, 2] > 0.6)):
+        patches, count = ndimage.label(is_top.reshape(evidence.grid_shape))
+        for patch in range(1, count + 1):
+            places = _places(evidence.grid[patches.ravel() == patch], _TOPS[:, None], np.zeros(1))
+            low, high = np.quantile(places.real, [0.05, 0.95], axis=1) + 1j * np.quantile(
+                places.imag, [0.05, 0.95], axis=1
+            )
+            yield _spanning(low - (0.1 + 0.1j), high + (0.1 + 0.1j), _TOPS, np.zeros(1))

@@ -13,7 +13,7 @@ from .network import Network, Weights, blend, shapes
 
 RIGHT = 22.5  # degrees: the confidence is the chance of an error under this
 _SHARDS, _SHARD = 2, 4  # a batch is split the same way for any number of threads
-_RATE, _DECAY, _MOMENTUM = 0.02, 0.05, 0.9
+_DECAY, _MOMENTUM = 0.05, 0.9
 _DROPPED = 0.1  # of the cues
 
 
@@ -65,11 +65,10 @@ def _evened(matrix: Singles) -> Singles:
 
 
 def descend(
-    weights: Weights, momenta: Weights, lessons: Lessons, step: int, steps: int, seed: int, pool: Executor
+    weights: Weights, momenta: Weights, lessons: Lessons, rate: float, seed: tuple[int, ...], pool: Executor
 ) -> None:
     """Take one step, in place. It depends on no earlier random choice, so that training can resume at any step."""
-    shards = list(pool.map(partial(_gradients, weights, lessons), [(seed, step, shard) for shard in range(_SHARDS)]))
-    rate = _RATE * min((step + 1) / 20, 1 - step / steps)
+    shards = list(pool.map(partial(_gradients, weights, lessons), [(*seed, shard) for shard in range(_SHARDS)]))
     for name, layer in weights.items():
         gradient = sum(shard[name] for shard in shards)
         momenta[name] = _MOMENTUM * momenta[name] + gradient

@@ -27,6 +27,14 @@ Stages = Callable[[str, Callable[[], Arrays]], Arrays]
 _POOLED_VIEWS = 300  # for each half, at most
 _MOST_LESSONS = 5000  # 0.6 GB
 _STEPS_IN_A_STAGE = 200
+_RATE, _FURTHER_RATE = 0.02, 0.004
+
+
+class Recipe(NamedTuple):
+    primitives: int
+    steps: int
+    seed: int
+    base: NormalModel | None  # whose network is trained further
 
 
 class Trained(NamedTuple):
@@ -35,20 +43,22 @@ class Trained(NamedTuple):
 
 
 def train_model(
-    examples: Sequence[Example], count: int, steps: int, seed: int, stages: Stages, pool: Executor, progress: Progress
+    examples: Sequence[Example], recipe: Recipe, stages: Stages, pool: Executor, progress: Progress
 ) -> Trained:
     """Each half of the examples gives half of the primitives, and the network learns from their votes on the other.
 
     On the frames that they were found in, primitives are far surer than they will be on a new picture.
     """
-    cells = cells_for(examples[0].shot.cells)
+    (count, steps, seed, base), cells = recipe, cells_for(examples[0].shot.cells)
     found = stages("primitives", partial(_discovered, examples, cells, count, seed, part_of(progress, 0, 0.1)))
     primitives = Primitives(*(found[name] for name in Primitives._fields))
     halves = [Primitives(*(part[found["halves"] == half] for part in primitives)) for half in (0, 1)]
-    views = min(steps, 10 * len(examples), _MOST_LESSONS)
+    views = min(3 * steps, 10 * len(examples), _MOST_LESSONS)
     lessons = _lessons(examples, cells, halves, views, seed, pool, part_of(progress, 0.1, 0.35))
-    means, spreads = _standardise(lessons.cues)
-    weights = _fitted(lessons, steps, seed, stages, pool, part_of(progress, 0.35, 1))
+    means, spreads = (base.means, base.spreads) if base else _moments(lessons.cues)
+    for view in lessons.cues:
+        view[:] = (view - means) / spreads
+    weights = _fitted(lessons, recipe, stages, pool, part_of(progress, 0.35, 1))
     model = NormalModel(primitives, means, spreads, weights)
     return Trained(NormalModel.from_arrays(model.arrays()), found["portraits"])  # as it will be read from its file
 
@@ -93,24 +103,24 @@ def _lessons(
     return lessons
 
 
-def _standardise(values: NDArray[np.float16]) -> tuple[Singles, Singles]:
-    """In place. Gives the means and spreads that it used."""
+def _moments(values: NDArray[np.float16]) -> tuple[Singles, Singles]:
     sample = values[:: max(len(values) // 200, 1)].reshape(-1, cues.COUNT).astype(np.float64)
-    means, spreads = sample.mean(axis=0).astype(np.float32), (sample.std(axis=0) + 0.03).astype(np.float32)
-    for view in values:
-        view[:] = (view - means) / spreads
-    return means, spreads
+    return sample.mean(axis=0).astype(np.float32), (sample.std(axis=0) + 0.03).astype(np.float32)
 
 
-def _fitted(lessons: Lessons, steps: int, seed: int, stages: Stages, pool: Executor, progress: Progress) -> Weights:
+def _fitted(lessons: Lessons, recipe: Recipe, stages: Stages, pool: Executor, progress: Progress) -> Weights:
+    _, steps, seed, base = recipe
+    first, most = (base.weights, _FURTHER_RATE) if base else (first_weights(seed), _RATE)
+
     def stage(state: Arrays, start: int) -> Arrays:
         weights, momenta = ({name: both[which] for name, both in state.items()} for which in (0, 1))
         for step in range(start, min(start + _STEPS_IN_A_STAGE, steps)):
             progress(step / steps, "Fitting the network")
-            descend(weights, momenta, lessons, step, steps, seed, pool)
+            rate = most * min((step + 1) / 20, 1 - step / steps)
+            descend(weights, momenta, lessons, rate, (seed, step), pool)
         return {name: np.stack([weights[name], momenta[name]]) for name in state}
 
-    state: Arrays = {name: np.stack([layer, 0 * layer]) for name, layer in first_weights(seed).items()}
+    state: Arrays = {name: np.stack([layer, 0 * layer]) for name, layer in first.items()}
     for start in range(0, steps, _STEPS_IN_A_STAGE):
         state = stages(f"network-{start}", partial(stage, state, start))
     return {name: both[0] for name, both in state.items()}
