@@ -67,8 +67,11 @@ def cases_of(picture: Array, truth: Truth) -> Iterator[Cases]:
     with patch.object(judging, "signs_of", wraps=judging.signs_of) as spy:
         primitiva.photo(picture)
     for blocks, evidence in (call.args for call in spy.call_args_list):
-        signs = np.transpose(judging.signs_of(blocks, evidence))
-        yield Cases(np.kron(signs, evidence.blend), truth(blocks, evidence.view))
+        signs = judging.signs_of(blocks, evidence)
+        yield Cases(
+            np.kron(np.transpose([signs[name] for name in judging.WEIGHTS]), evidence.blend),
+            truth(blocks, evidence.view),
+        )
 
 
 def fitted(cases: Cases) -> Array:
@@ -79,7 +82,7 @@ def fitted(cases: Cases) -> Array:
         slope = (expit(odds) - cases.rightness) @ cases.terms + 2 * _RIDGE * weights
         return (np.logaddexp(0, odds) - cases.rightness * odds).sum() + _RIDGE * weights @ weights, slope
 
-    return minimize(loss, judging.WEIGHTS.ravel(), jac=True).x.reshape(-1, 2)
+    return minimize(loss, np.zeros(cases.terms.shape[1]), jac=True).x.reshape(-1, 2)
 
 
 def _pictures(folders: list[Path], renders: int, most: int) -> Iterator[tuple[Array, Truth]]:
@@ -100,8 +103,8 @@ def main() -> None:
     parts = [part for picture in _pictures(given.folders, given.renders, given.frames) for part in cases_of(*picture)]
     weights = fitted(Cases(*map(np.concatenate, zip(*parts, strict=True))))
     print_head("Sign", "Bare", "Busy", "Bare, fitted", "Busy, fitted")
-    for name, *row in zip(judging.Signs._fields, *judging.WEIGHTS.T, *weights.T, strict=True):
-        print_row(name, *map(float, row))
+    for (name, present), new in zip(judging.WEIGHTS.items(), weights.tolist(), strict=True):
+        print_row(name, *present, *new)
 
 
 if __name__ == "__main__":

@@ -44,13 +44,15 @@ def photo(source: ArrayLike | Photograph | api.AnyPath, *, progress: Progress | 
         source = Photograph(_checked_pixels(source), None)
     units = METRES[settings["units"] or "m"]
     known = _known(settings, source.pixels.shape[1::-1], units)
+    from threadpoolctl import threadpool_limits
+
     from ..detectors.photo.pipeline import interpret
-    from ..detectors.reporter import reporting
     from ..formats.normal_models import read_model
 
     model = read_model(Path(settings["model"]) if settings["model"] else None)
-    with reporting(settings["threads"], progress or silent) as reporter:
-        found = interpret(source.pixels, settings["focal"] or source.focal, known, model, settings["variant"], reporter)
+    focal = settings["focal"] or source.focal
+    with threadpool_limits(1, "blas"):  # the matrices are small, and on a busy machine more threads are far slower
+        found = interpret(source.pixels, focal, known, model, settings["variant"], progress or silent)
     return replace(
         found,
         units=units,

@@ -102,7 +102,7 @@ def _fingerprint(frames: Frames, recipe: Recipe) -> str:
     """Of the files' contents, so that they may be moved or copied between two runs."""
     digest = hashlib.sha256(repr((VERSION, recipe._replace(base=None))).encode())
     for layer in recipe.base.weights.values() if recipe.base else ():
-        digest.update(layer)
+        digest.update(layer.tobytes())
     for source in frames.sources:
         digest.update(repr(source.calibration).encode())
         for path in (source.color, source.depth):

@@ -57,7 +57,7 @@ def inputs_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
 
 def pairs_under(folder: Path) -> list[tuple[Path, Path | None]]:
-    """Each depth image of the folder and of those below it, with its colour image. One named as depth may have 8 bits."""
+    """Each depth image in the folder or below it, with its colour image. One named as depth may have 8 bits."""
     images = list(filter(_is_image, _files(folder, *_OF_DEPTH)))
     deep = list(filter(_is_deep, images))
     paths = _in_one_format(_named_as_depth(deep) or deep or _named_as_depth(images))

@@ -1,8 +1,9 @@
 """The Photo panel: the photograph to use, what came of it, its scale and its projection."""
 
 import math
+from typing import cast
 
-from bpy.types import Context, Object, UILayout
+from bpy.types import Context, Object, SpaceView3D, UILayout
 
 from ..blender import records
 from ..blender.photos import roots
@@ -32,7 +33,7 @@ class PRIMITIVA_PT_photo(SidebarPanel):
         _draw_findings(layout, context, root)
         _draw_lengths(layout.column(align=True), context, root)
         layout.prop(settings, "live")
-        if settings.live and context.space_data.shading.type == "SOLID":
+        if settings.live and cast("SpaceView3D", context.space_data).shading.type == "SOLID":
             paragraph(layout, context, "It shows in Material Preview and in renders", "INFO")
         layout.operator(PRIMITIVA_OT_photo_project.bl_idname, icon="FILE_REFRESH")
 
@@ -60,7 +61,9 @@ def _draw_lengths(layout: UILayout, context: Context, root: Object) -> None:
     if roots.root_of(obj) == root and obj.type == "MESH":
         is_wall = not obj.dimensions.z and abs(obj.matrix_basis[2][1]) > 0.5
         names = ("Width", "Height" if is_wall else "Depth", "Height")
-        lengths |= {axis: pair for axis, *pair in zip("XYZ", names, obj.dimensions[:], strict=True) if pair[1]}
+        lengths |= {
+            axis: (name, size) for axis, name, size in zip("XYZ", names, obj.dimensions[:], strict=True) if size
+        }
     layout.label(text="Scale by a Known Length", icon="DRIVER_DISTANCE")
     for known, (name, length) in lengths.items():
         text = f"{name}: {length_text(length, context.scene)}"

@@ -27,7 +27,7 @@ def test_every_kind_of_picture_reads_as_srgb_bytes(tmp_path, mode, suffix):
     deep = {"I;16": GREY.astype(np.uint16) * 257, "F": GREY / np.float32(255)}
     image = Image.fromarray(deep[mode]) if mode in deep else Image.fromarray(GREY).convert(mode)
     image.save(path := tmp_path / f"room{suffix}", quality=98)
-    pixels, focal = read_photograph(path)
+    pixels, focal, _ = read_photograph(path)
     assert (pixels.dtype, focal) == (np.uint8, None)
     np.testing.assert_allclose(pixels.astype(int), PICTURE, atol=4)
 

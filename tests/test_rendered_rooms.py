@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import default_model
 from benchmarks.scenes.blocks import boxes_in_a_room
 from benchmarks.scenes.homes import photographs
 from primitiva.detectors.photo.camera import calibrate
@@ -10,7 +11,6 @@ from primitiva.detectors.photo.normals import predict
 from primitiva.detectors.photo.patches.examples import depth_normals
 from primitiva.formats.normal_models import read_model
 from primitiva.formats.rgbd import read_frames
-from scripts import default_model
 
 
 @pytest.mark.parametrize(("seed", "turned"), [(0, False), (1, True), (2, True)])

@@ -196,3 +196,11 @@ def test_descent_learns_which_axis_a_cue_names(monkeypatch):
         for step in range(100):
             descend(weights, momenta, Lessons(inputs, axes, truth), 0.02 * (1 - step / 100), (0, step), pool)
     assert degrees(blend(Network(weights)(inputs)[0], axes)[0], truth).mean() < 30  # 55 at the start
+
+
+def test_training_goes_on_from_the_shipped_network_unless_it_starts_afresh(folder, model):
+    def likeness(trained):
+        return np.corrcoef(trained.weights["first"].ravel(), read_model().weights["first"].ravel())[0, 1]
+
+    assert likeness(read_model(model)) > 0.99
+    assert likeness(primitiva.train(folder, afresh=True, seed=1, **OPTIONS).model) < 0.2

@@ -52,8 +52,12 @@ def stone(rng: Generator) -> Material:
 
 
 def tiles(rng: Generator, size: tuple[float, float]) -> Material:
-    tint = color(rng, 0.35, (0.5, 0.95))
-    return patterned(rng, "tiles", tint, tint * rng.uniform(0.25, 0.8), 4 * rng.uniform(*size), rng.uniform(0.1, 0.6))
+    tint, name = color(rng, 0.35, (0.5, 0.95)), rng.choice(["tiles", "checks"], p=[0.85, 0.15])
+    return patterned(rng, name, tint, tint * rng.uniform(0.25, 0.8), 4 * rng.uniform(*size), rng.uniform(0.1, 0.6))
+
+
+def checked(rng: Generator, tint: Array, repeat: float) -> Material:
+    return patterned(rng, "checks", tint, tint * rng.uniform(0.2, 0.85), repeat * rng.uniform(0.6, 1.4))
 
 
 def cloth(rng: Generator) -> Material:

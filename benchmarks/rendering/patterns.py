@@ -52,6 +52,11 @@ def _tiles(rng: Generator) -> Array:
     return np.where(joints, 1, 0.2 + rng.uniform(0, 0.08) * tones + rng.uniform(0, 0.08) * _noise(rng, 1.4, 4))
 
 
+def _checks(rng: Generator) -> Array:
+    count = rng.choice([4, 8])
+    return (np.floor(count * _U) + np.floor(count * _V)) % 2
+
+
 def _bricks(rng: Generator) -> Array:
     tones, joints = _laid(rng, 8, 4, np.arange(8) % 2 / 2)
     return np.where(joints, 1, 0.25 + 0.1 * tones + 0.06 * _noise(rng, 1, 6)).T
@@ -88,7 +93,7 @@ def _slats(rng: Generator) -> Array:
 PATTERNS: dict[str, Callable[[Generator], Array]] = {
     one.__name__.removeprefix("_"): one
     for one in (
-        *(_mottled, _speckled, _grain, _planks, _tiles, _bricks),
+        *(_mottled, _speckled, _grain, _planks, _tiles, _checks, _bricks),
         *(_stripes, _plaid, _flowered, _painting, _print, _slats),
     )
 }

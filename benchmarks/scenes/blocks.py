@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from primitiva.detectors.depth.camera import Camera
-from primitiva.detectors.structure.furniture.parts import about, block
+from primitiva.detectors.structure.furniture.parts import Span, about, block
 
 from ..frames import Array, Frame, Z
 from ..rendering import lens, materials
@@ -21,7 +21,8 @@ from ..rendering.shading import view
 from ..rendering.stage import Material, Part, staged
 from .furnished import Piece
 
-LOOKS = ("flat", "shaded", "textured")  # without shadows; with them; and with textures, blur, noise and JPEG too
+# Without shadows; with them; with checks on the floor, and often elsewhere; with textures, blur, noise and JPEG.
+LOOKS = ("flat", "shaded", "checkered", "textured")
 _TRIES = 200
 _MARGIN = 0.02  # of the picture
 
@@ -31,10 +32,12 @@ class Arrangement(NamedTuple):
     most_cut: float  # of a box's outline, by the picture's margin
     most_hidden: float  # by another box
     against_walls: float  # the share of boxes
+    pitches: Span  # of the camera, in degrees
+    zooms: Span  # its focal length, in longer sides
 
 
-APART = Arrangement((1.3, 1.0, 1.1), 0, 0.25, 0)
-CROWDED = Arrangement((1.6, 1.0, 2.0), 0.3, 0.5, 0.4)
+APART = Arrangement((1.3, 1.0, 1.1), 0, 0.25, 0, (-25, -7), (0.62, 1.15))
+CROWDED = Arrangement((1.6, 1.0, 2.0), 0.3, 0.5, 0.4, (-35, 3), (0.45, 1.15))
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def boxes_in_a_room(
     Besides `LOOKS`, there is "cycles": the shaded scene, path-traced by Blender.
     """
     rng = np.random.default_rng(seed)
-    scene = _setting(rng, look == "textured", arrangement, count, turned, size)
+    scene = _setting(rng, look, arrangement, count, turned, size)
     stage = staged(scene.parts)
     lights = even_light(stage, scene.lamps, 0.2) if look == "flat" else full_light(stage, scene.lamps, 0.15, rng)
     radiance, depth, parts = view(stage, lights, scene.camera, scene.pose, 0.0 if look == "flat" else 0.5)
@@ -101,7 +104,7 @@ def shell(size: Array, sides: list[Material]) -> list[Part]:
 
 def _setting(
     rng: Generator,
-    is_textured: bool,
+    look: str,
     arrangement: Arrangement,
     count: int | None,
     turned: bool | None,
@@ -111,12 +114,15 @@ def _setting(
     count, turned, pieces = count or drawn[0], drawn[1] if turned is None else turned, []
     while len(pieces) < count:
         room = rng.uniform([4, 4, 2.4], [7, 7, 3.2])
-        camera, pose = centered(*size, rng.uniform(0.62, 1.15) * max(size)), _pose(room, rng)
+        camera, pose = (
+            centered(*size, rng.uniform(*arrangement.zooms) * max(size)),
+            _pose(room, arrangement.pitches, rng),
+        )
         pieces = list(islice(_boxes(room, camera, pose, arrangement, turned, rng), count))
     places = rng.uniform([-0.3, -0.3, 0.8], [0.3, 0.3, 0.88], (2, 3)) * room
     places[1, :2] = (places[1, :2] + pose.origin[:2]) / 2
     lamps = [Lamp(place, np.full(3, rng.uniform(0.5, 1)), -0.3 * Z, rng.uniform(0.03, 0.15)) for place in places]
-    if is_textured:
+    if look == "textured":
         sides = [*[materials.walling(rng)] * 4, materials.flooring(rng), materials.paint(rng)]
         covers = [materials.board(rng) if rng.random() < 0.6 else materials.cloth(rng) for _ in pieces]
     else:
@@ -128,16 +134,22 @@ def _setting(
         ]
         sides = list(map(materials.plain, tints))
         covers = [materials.plain(materials.color(rng, 1, (0.45, 0.95))) for _ in pieces]
+    if look == "checkered":
+        walled, covered = rng.random(2) < 0.5
+        sides[:5] = [
+            materials.checked(rng, side.color, 3) if walled or side is sides[4] else side for side in sides[:5]
+        ]
+        covers = [materials.checked(rng, cover.color, 1) if covered else cover for cover in covers]
     parts = [Part(piece.mesh, cover, piece.frame) for piece, cover in zip(pieces, covers, strict=True)]
     return Setting(camera, pose, room, pieces, shell(room, sides) + parts, lamps)
 
 
-def _pose(room: Array, rng: Generator) -> Frame:
+def _pose(room: Array, pitches: Span, rng: Generator) -> Frame:
     """From near one corner, roughly towards the opposite one."""
     corner = rng.choice([-1, 1], 2)
     place = np.array([*corner * rng.uniform(0.2, 0.45, 2) * room[:2], rng.uniform(1.2, 1.9)])
     heading = np.arctan2(-corner[1], -corner[0]) + np.radians(rng.uniform(-30, 30))
-    return lens.held(place, heading, np.radians(rng.uniform(-25, -7)), np.radians(rng.normal(0, 1.5)))
+    return lens.held(place, heading, np.radians(rng.uniform(*pitches)), np.radians(rng.normal(0, 1.5)))
 
 
 def _boxes(

@@ -53,7 +53,7 @@ def camera_height(root: Object) -> float:
 
 def rescale(root: Object, factor: float) -> None:
     """About the floor under the camera, so that the camera sees the same picture."""
-    root.scale = [factor * scale for scale in root.scale]
+    root.scale = root.scale * factor
     if camera := camera_of(root):
         camera.data.clip_start *= factor
         camera.data.clip_end *= factor

@@ -52,7 +52,7 @@ def find_junctions(segments: Floats, pixel: float) -> tuple[Junction, ...]:
     directions = (segments[:, 1] - segments[:, 0]) / lengths[:, None]
     sines = cross(directions[:, None], directions)
     crossing = np.abs(sines) > _SHARPEST
-    # Where along the row's segment the column's line crosses. Edges stop shorter of a sharp corner than of a square one.
+    # Where along the row's segment the column's line crosses. Edges stop further short of a sharp corner.
     along = cross(segments[:, 0] - segments[:, None, 0], directions) / np.where(crossing, sines, 1)
     reach = _REACH * pixel / np.sqrt(np.maximum(np.abs(sines), _SHARPEST))
     side = (along > lengths[:, None] / 2).astype(int)

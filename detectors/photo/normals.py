@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Singles
 from .camera import Calibration
 from .patches.cues import cues_of
-from .patches.grids import resized, sigmoid, unit
+from .patches.grids import Shape, resized, sigmoid, unit
 from .patches.hog import pyramid
 from .patches.model import NormalModel
 from .patches.network import Network, blend
@@ -24,7 +24,7 @@ _COVERED = 25  # the weight of votes at which a pixel counts as detected
 class NormalMap:
     """Maps have the picture's height and width. Normals are of unit length, in the camera's axes, and face it."""
 
-    shape: tuple[int, int]
+    shape: Shape
     shot: Shot
     votes: Votes
     cells: Singles  # the network's normal and confidence
@@ -56,7 +56,7 @@ class NormalMap:
     @cached_property
     def dense(self) -> Singles:
         """The contexts of the detected primitives, without the network."""
-        return unit(resized(self.votes.dense[..., :3], self.shape) - np.float32([0, 0, 1e-4]))
+        return unit(resized(self.votes.dense[..., :3], self.shape) - np.array([0, 0, 1e-4], np.float32))
 
 
 def predict(picture: NDArray[np.uint8], model: NormalModel, calibration: Calibration) -> NormalMap:

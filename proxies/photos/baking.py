@@ -28,7 +28,7 @@ def baking(
     photograph = Image.fromarray(picture)
     photograph = photograph.resize(limited(photograph.size, _RESOLUTIONS[1]), Image.Resampling.BOX)
     view = cover.view.resized(photograph.size)
-    bordered = Image.fromarray(np.pad(photograph, [(_BORDER, _BORDER)] * 2 + [(0, 0)], "edge"))
+    bordered = Image.fromarray(np.pad(np.asarray(photograph), [(_BORDER, _BORDER)] * 2 + [(0, 0)], "edge"))
     sizes = np.array([chart.size * view.focal * _nearness(chart, cover) for chart in charts]).clip(1)
     wanted = math.sqrt(1.3 * (sizes + 2 * _PADDING).prod(axis=1).sum())
     resolution = int(np.clip(2 ** math.ceil(math.log2(wanted)), *_RESOLUTIONS))
@@ -90,7 +90,7 @@ def _rectified(bordered: Image.Image, homography: Floats, texels: NDArray[np.int
 
 def _mended(piece: Image.Image, is_seen: Flags) -> tuple[Image.Image, Singles]:
     """With what was not seen filled in. Also gives the mean colour of what was."""
-    cells = np.asarray(piece.resize(is_seen.shape[::-1], Image.Resampling.NEAREST), np.float32)
+    cells = np.asarray(piece.resize(list(is_seen.shape[::-1]), Image.Resampling.NEAREST), np.float32)
     weights = is_seen[..., None].astype(np.float32)
     sums = np.concatenate([cells * weights, weights], axis=2)
     if not is_seen.all():
@@ -105,7 +105,7 @@ def _spread(sums: Singles) -> Image.Image:
     weights = sums[..., 3:]
     colors = sums[..., :3] / weights.clip(1e-30)
     if max(weights.shape) > 1:
-        coarse = np.asarray(_spread(_halved(sums)).resize(weights.shape[1::-1], Image.Resampling.BILINEAR))
+        coarse = np.asarray(_spread(_halved(sums)).resize(list(weights.shape[1::-1]), Image.Resampling.BILINEAR))
         colors = coarse + (colors - coarse) * weights**3
     return Image.fromarray(np.rint(colors).astype(np.uint8))
 

@@ -25,7 +25,7 @@ def photographs(seed: int, count: int, size: tuple[int, int] = (640, 480)) -> It
     stage = staged(room.parts)
     lights = full_light(stage, room.lamps, rng.uniform(0.1, 0.5), rng)
     for _ in range(count):
-        zoom = float(np.clip(rng.lognormal(np.log(0.8), 0.13), 0.55, 1.2))  # the focal length, in widths
+        zoom = float(np.clip(rng.lognormal(np.log(0.78), 0.18), 0.45, 1.25))  # the focal length, in widths
         pose = max((_pose(room, rng) for _ in range(_TRIES)), key=lambda pose: _interest(stage, pose, zoom, rng))
         camera = centered(*size, zoom * size[0])
         radiance, depth, _ = view(stage, lights, camera, pose, rng.uniform(0.6, 1.4))
@@ -36,7 +36,7 @@ def photographs(seed: int, count: int, size: tuple[int, int] = (640, 480)) -> It
 def _pose(room: Room, rng: Generator) -> Frame:
     x, y = room.standing_place()
     heading = np.arctan2(-y, -x) + rng.normal(0, 0.9)
-    pitch, roll = np.radians(rng.normal([-11, 0], [8, 2.2]))
+    pitch, roll = np.radians(rng.normal([-11, 0], [8, 2.2]) if rng.random() < 0.75 else rng.normal([-3, 0], [16, 3]))
     return lens.held(np.array([x, y, rng.uniform(1.05, 1.65)]), heading, pitch, roll)
 
 

@@ -71,7 +71,7 @@ def sizes_of(blocks: Floats) -> Floats:
     return np.array([blocks[:, RIGHT] - blocks[:, LEFT], blocks[:, BACK] - blocks[:, FRONT], blocks[:, TOP]])
 
 
-def hits(blocks: Floats, rays: Floats) -> tuple[Singles, NDArray[np.int8]]:
+def hits(blocks: Floats, rays: Floats | Singles) -> tuple[Singles, NDArray[np.int8]]:
     """(blocks, rays): how far along each ray the block is first met, or infinity; and on which side."""
     offsets = offsets_of(blocks).astype(np.float32)[..., None]
     local = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ np.ascontiguousarray(rays.T, np.float32)

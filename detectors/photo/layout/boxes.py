@@ -8,9 +8,10 @@ from ...arrays import Flags, Floats
 from .blocks import HEADING, offsets_of, sizes_of
 from .edges import edges_of, open_sides
 from .evidence import Claim, Evidence
-from .judging import judged, worth_of
+from .judging import judged
 from .moves import Merit, climbed, distinct
 from .polishing import polished
+from .worth import worth_of
 
 _SIZES = (0.12, 3.5)
 _FARTHEST = 12.0

@@ -87,12 +87,12 @@ class Evidence:
         return float(self.blend @ values)
 
     @cached_property
-    def backdrop(self) -> tuple[Floats, Floats]:
+    def backdrop(self) -> tuple[Singles, Singles]:
         """For each ray of the grid: the depth of the room, and how well its normal agrees with the room's."""
         depths, agreements = self.agreements(self.room[None])
         return depths[0], -agreements[0]
 
-    def agreements(self, blocks: Floats) -> tuple[Floats, Floats]:
+    def agreements(self, blocks: Floats) -> tuple[Singles, Singles]:
         """(blocks, m): the depth of each on the grid, and the part of the normal there that points out of it."""
         depths, sides = hits(blocks, self.grid)
         x, y, z = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ self.facing.T.astype(np.float32)

@@ -104,8 +104,8 @@ def climbed(blocks: Floats, segments: Segments, merit: Merit, widths: tuple[int,
         moving = np.flatnonzero(~is_settled)
         if not len(moving):
             break
-        moves = zip(_onto_segments(blocks[moving], segments), _by_steps(blocks[moving]), strict=True)
-        tried, owners = map(np.concatenate, moves)
+        (slid, sliders), (stepped, steppers) = _onto_segments(blocks[moving], segments), _by_steps(blocks[moving])
+        tried, owners = np.vstack([slid, stepped]), np.append(sliders, steppers)
         gains = merit(tried)
         order = np.lexsort((-gains, owners))
         best = order[np.searchsorted(owners[order], np.arange(len(moving)))]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Singles
 from .blocks import EYE, FAR, TOP, corners_of, offsets_of
 from .edges import tallied
 from .evidence import Evidence
@@ -11,12 +11,13 @@ from .moves import climbed
 USUAL_HEIGHT = 2.7
 _USUAL_DISTANCE = 3.5
 _NEAREST_WALL, _LOWEST, _HIGHEST = 0.3, EYE + 0.25, 6.0
+# Pairs are for a bare picture and for a busy one.
 _MISS = 0.2  # the cost of a pixel of edge that is not seen; furniture hides much of a room's
 _ASTRAY = 0.4  # that of a pixel of a segment that points out of its plane
-_FACING = 12.0  # the worth of a sample of the normal map that agrees
+_FACING = (3, 12)  # the worth of a sample of the normal map that agrees
 _THROUGH = 4000.0  # the cost of a box that reaches through a wall, for its whole distance
-_BACKED = (0, 200)  # the worth of a wall just behind a box, in a bare picture and in a busy one
-_ODD = 25.0  # that of a side at e times its usual distance
+_BACKED = (0, 200)  # the worth of a wall just behind a box
+_ODD = (8, 25)  # that of a side at e times its usual distance
 _MOST_LINES = 7  # for each wall
 _MOST_PROBES = 500
 _SIGNS = np.array([-1, 1, -1, 1])
@@ -31,7 +32,9 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
     is_open = evidence.is_open(evidence.grid)
     rays = np.vstack([evidence.probes.rays[probes], evidence.grid[is_open]]).T.astype(np.float32)
     agreement = (evidence.facing * -np.sign(evidence.grid))[is_open].T
-    worths = np.hstack([-_ASTRAY * astray, _FACING * agreement]).astype(np.float32)  # of each ray, on each axis
+    worths = np.hstack([-_ASTRAY * astray, evidence.between(_FACING) * agreement]).astype(
+        np.float32
+    )  # of each ray, on each axis
     feet = np.vstack([np.zeros((1, 3)), *map(corners_of, boxes)])
     reaches = np.abs([feet[:, 0].min(), feet[:, 0].max(), feet[:, 1].min(), feet[:, 1].max()])
 
@@ -45,15 +48,15 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
         odd = np.column_stack([np.log(walls / _USUAL_DISTANCE), 4 * np.log(heights / USUAL_HEIGHT)]) ** 2 + 1
         odd = (odd * (np.abs(rooms[:, :5]) < FAR)).sum(axis=1)
         merits = np.full(len(is_fair), -np.inf)
-        merits[is_fair] = ((1 + _MISS) * borne - _MISS * seen).sum(axis=0) - _THROUGH * through - _ODD * odd
-        merits[is_fair] += _planes_worth(rooms, rays, worths) + backed
+        merits[is_fair] = ((1 + _MISS) * borne - _MISS * seen).sum(axis=0) - _THROUGH * through
+        merits[is_fair] += _planes_worth(rooms, rays, worths) + backed - evidence.between(_ODD) * odd
         return merits
 
     room = climbed(_first_rooms(evidence, reaches), evidence.free, merit, (6, 4, 3, 2, 2, 1, 1))[0]
     return np.clip(room, -FAR, FAR)
 
 
-def _planes_worth(rooms: Floats, rays: Floats, worths: Floats) -> Floats:
+def _planes_worth(rooms: Floats, rays: Singles, worths: Singles) -> Floats:
     """The sum over the rays of their worth on the axis of the side that they meet."""
     ends = offsets_of(rooms).T.astype(np.float32)
     x, y, z = ((1 / ends[:, 2 * axis : 2 * axis + 2]) @ _split(rays[axis]) for axis in range(3))
@@ -62,12 +65,12 @@ def _planes_worth(rooms: Floats, rays: Floats, worths: Floats) -> Floats:
     return worths[2].sum() + on_walls @ (worths[1] - worths[2]) + on_x @ (worths[0] - worths[1])
 
 
-def _split(values: Floats) -> Floats:
+def _split(values: Singles) -> Singles:
     return np.stack([np.minimum(values, 0), np.maximum(values, 0)])
 
 
 def _first_rooms(evidence: Evidence, reaches: Floats) -> Floats:
-    """Each pair of neighbouring walls, from their longest lines on the floor or on a usual ceiling, or behind the boxes."""
+    """Each pair of neighbouring walls, at their longest lines on the floor or a usual ceiling, or behind the boxes."""
     segments, choices = evidence.segments, []
     rays, follows = segments.middles, segments.follow(np.eye(3))
     worths = np.bincount(evidence.probes.owners, evidence.probes.weights * evidence.unclaimed()) * segments.weights
@@ -82,5 +85,5 @@ def _first_rooms(evidence: Evidence, reaches: Floats) -> Floats:
     rooms = []
     for x, y in ((0, 2), (0, 3), (1, 2), (1, 3)):
         values = [choices[side] if side in (x, y) else choices[side][:1] for side in range(4)]
-        rooms.append(np.stack(np.meshgrid(*values, [USUAL_HEIGHT, FAR], [0]), axis=-1).reshape(-1, 6))
+        rooms.append(np.stack(np.meshgrid(*values, [2.2, USUAL_HEIGHT, 3.5, FAR], [0]), axis=-1).reshape(-1, 6))
     return np.vstack(rooms)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
-from ...arrays import Floats, Ints
+from ...arrays import Flags, Floats, Ints
 from ..lines import cross, lengths_of
 from .blocks import EYE
 from .evidence import Evidence, Segments
@@ -36,7 +36,7 @@ def seeds_of(evidence: Evidence) -> Floats:
     return blocks[np.isfinite(blocks).all(axis=1)]
 
 
-def _corners(segments: Segments, is_upright: Floats) -> tuple[Ints, Floats, Floats]:
+def _corners(segments: Segments, is_upright: Flags) -> tuple[Ints, Floats, Floats]:
     """Pairs of segments, with an upright one first; where they meet; and their other ends."""
     ends, lengths = segments.ends, lengths_of(segments.ends)
     points = ends.reshape(-1, 2) @ [1, 1j]

@@ -38,7 +38,7 @@ def _guessed(room: Floats, evidence: Evidence) -> list[int]:
 
 
 def _assumed(box: Taken, boxes: list[Taken], evidence: Evidence) -> list[str]:
-    """Its foot tells its distance, and with it its size. Each of its ends needs an edge, or else it may reach farther."""
+    """Its foot tells its distance, and with it its size. A side without an edge may lie farther out."""
     left = evidence.without([other.claim for other in boxes if other is not box])
     borne = tallied(box.block[None], left, 48).borne[:, 0]
     if borne[IS_LOW].sum() < EVIDENT:

@@ -76,7 +76,7 @@ def _spread(pool: Pool, ranked: NDArray[np.intp]) -> NDArray[np.intp]:
 
 def svm(positives: Singles, negatives: Singles) -> Singles:
     """The weights of a linear SVM with a squared hinge, by Newton's method on the set of support vectors."""
-    signs = np.repeat(np.float32([1, -1]), (len(positives), len(negatives)))
+    signs = np.repeat(np.array([1, -1], np.float32), (len(positives), len(negatives)))
     signed = np.concatenate([positives, negatives]) * signs[:, None]
     kernel = signed @ signed.T + np.outer(signs, signs)  # the second term is the bias
     supports = np.ones(len(signs), bool)

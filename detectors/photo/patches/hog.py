@@ -1,5 +1,7 @@
 """Histograms of oriented gradients, in windows at several scales."""
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -53,9 +55,9 @@ def pyramid(shot: Shot) -> list[Singles]:
     return [histograms(*gradients(shrunk(shot.picture, tuple(shape)))) for shape in shapes]
 
 
-def windows(grid: Singles, side: int = SIDE) -> Singles:
+def windows(grid: NDArray[Any], side: int = SIDE) -> NDArray[Any]:
     """A view of shape (..., rows, columns, side, side, channels)."""
-    return np.moveaxis(sliding_window_view(grid, (side, side), axis=(-3, -2)), -3, -1)
+    return np.moveaxis(sliding_window_view(sliding_window_view(grid, side, -3), side, -3), -3, -1)
 
 
 def descriptors(level: Singles) -> Singles:

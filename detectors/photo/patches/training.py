@@ -66,7 +66,7 @@ def train_model(
 def _discovered(examples: Sequence[Example], cells: Shape, count: int, seed: int, progress: Progress) -> Arrays:
     """The halves are runs of frames, as neighbours in a folder often show the same room."""
     random = np.random.default_rng(seed)
-    pools = []
+    pools: list[Pool] = []
     for half in np.array_split(np.arange(len(examples)), 2):
         progress(len(pools) / 5, "Sampling patches")
         frames = np.resize(random.permutation(half), min(4 * len(half), _POOLED_VIEWS)).tolist()

@@ -1,4 +1,4 @@
-"""Render rooms, and train the model that Primitiva ships on them: python -m scripts.default_model FOLDER
+"""Render rooms, and train the model that Primitiva ships on them: python -m benchmarks.default_model FOLDER
 
 FOLDER keeps the frames. A run that is interrupted goes on where it stopped.
 """
@@ -13,13 +13,14 @@ import numpy as np
 from PIL import Image
 from rich.progress import track
 
-from benchmarks.scenes.blocks import CROWDED, LOOKS, boxes_in_a_room
-from benchmarks.scenes.homes import photographs
 from primitiva import cli
 from primitiva.formats.normal_models import SHIPPED
 from primitiva.formats.rgbd import Frame
 
-ROOMS, VIEWS, STEPS = 500, 4, 6000
+from .scenes.blocks import CROWDED, LOOKS, boxes_in_a_room
+from .scenes.homes import photographs
+
+ROOMS, VIEWS, STEPS = 500, 4, 9000
 SIZE = (512, 384)
 FIRST_SEED = 1_000_000  # far from those of the tests and benchmarks
 BARE = 8  # one room in this many has only boxes

@@ -1,0 +1,32 @@
+"""What the search for boxes climbs: how much of the picture a block explains, in pixels of a clear edge."""
+
+import numpy as np
+
+from ...arrays import Flags, Floats
+from .blocks import EYE, TOP
+from .edges import EVIDENT, IS_LOW, MEETING, open_sides, tallied
+from .evidence import Evidence
+
+# Pairs are for a bare picture and for a busy one.
+_OUTLINE_MISS = 0.8  # the cost of a pixel of outline that is not seen
+_CREASE_MISS = 0.2  # two faces of one box may well look alike
+_STRICTNESS = (1, 0.3)  # a factor of both, as things hide each other in a busy picture
+_FACING = (6, 12)  # the worth of a sample of the normal map
+_USUAL_TOP, _ODD_TOP = 0.75, 2500.0  # metres, and the cost of one metre from that
+
+
+def creases_of(blocks: Floats, evidence: Evidence) -> Flags:
+    """(12, blocks): the edges of which both faces are seen."""
+    return open_sides(blocks, evidence.view)[MEETING.T].all(axis=0)
+
+
+def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
+    """The edges that are borne out, less those that are not, and the normals that it explains better than the room."""
+    seen, borne = tallied(blocks, evidence, samples)
+    costs = np.where(creases_of(blocks, evidence), _CREASE_MISS, _OUTLINE_MISS) * evidence.between(_STRICTNESS)
+    depths, agreements = evidence.agreements(blocks)
+    gained = ((1 / depths > evidence.nearest(evidence.grid)) * (agreements - evidence.backdrop[1])).sum(axis=1)
+    # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
+    is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
+    odd = is_footless * np.square(blocks[:, TOP] - _USUAL_TOP)
+    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * gained - _ODD_TOP * odd
