@@ -1,4 +1,7 @@
-"""Fit the weights by which a photograph's boxes are judged, to renders of boxes and to folders of RGB-D frames."""
+"""Fit the weights that judge the boxes of a busy picture, to renders of boxes and to folders of RGB-D frames.
+
+Those of a bare picture stay. Fitted, they doubt plain boxes whose foot is hidden, as their distance is often wrong.
+"""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -28,11 +31,12 @@ from .tables import print_head, print_row
 Truth = Callable[[Array, View], Array]  # how right each block is, from 0 to 1
 _FIRST_SEED = 2000  # beyond those that `layouts` scores
 _SAMPLES = np.s_[12:-12:8, 12:-12:8]
-_RIDGE = 0.02
+_RIDGE = 0.5
 
 
 class Cases(NamedTuple):
-    terms: Array  # the signs, times the picture's bareness and times its busyness
+    fixed: Array  # the log odds from the weights of a bare picture
+    terms: Array  # the signs, times the picture's busyness
     rightness: Array
 
 
@@ -68,21 +72,19 @@ def cases_of(picture: Array, truth: Truth) -> Iterator[Cases]:
         primitiva.photo(picture)
     for blocks, evidence in (call.args for call in spy.call_args_list):
         signs = judging.signs_of(blocks, evidence)
-        yield Cases(
-            np.kron(np.transpose([signs[name] for name in judging.WEIGHTS]), evidence.blend),
-            truth(blocks, evidence.view),
-        )
+        bare, busy = np.multiply.outer(evidence.blend, np.transpose([signs[name] for name in judging.WEIGHTS]))
+        yield Cases(bare @ [first for first, _ in judging.WEIGHTS.values()], busy, truth(blocks, evidence.view))
 
 
 def fitted(cases: Cases) -> Array:
     """Logistic regression."""
 
     def loss(weights: Array) -> tuple[float, Array]:
-        odds = cases.terms @ weights
+        odds = cases.fixed + cases.terms @ weights
         slope = (expit(odds) - cases.rightness) @ cases.terms + 2 * _RIDGE * weights
         return (np.logaddexp(0, odds) - cases.rightness * odds).sum() + _RIDGE * weights @ weights, slope
 
-    return minimize(loss, np.zeros(cases.terms.shape[1]), jac=True).x.reshape(-1, 2)
+    return minimize(loss, np.zeros(cases.terms.shape[1]), jac=True).x
 
 
 def _pictures(folders: list[Path], renders: int, most: int) -> Iterator[tuple[Array, Truth]]:
@@ -102,9 +104,9 @@ def main() -> None:
     given = parser.parse_args()
     parts = [part for picture in _pictures(given.folders, given.renders, given.frames) for part in cases_of(*picture)]
     weights = fitted(Cases(*map(np.concatenate, zip(*parts, strict=True))))
-    print_head("Sign", "Bare", "Busy", "Bare, fitted", "Busy, fitted")
+    print_head("Sign", "Bare", "Busy", "Busy, fitted")
     for (name, present), new in zip(judging.WEIGHTS.items(), weights.tolist(), strict=True):
-        print_row(name, *present, *new)
+        print_row(name, *present, new)
 
 
 if __name__ == "__main__":

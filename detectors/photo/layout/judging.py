@@ -13,28 +13,28 @@ from .worth import creases_of, worth_of
 
 Signs = dict[str, NDArray[Any]]  # for each block, about from 0 to 1
 
-# Of each sign in the log odds, for a bare picture and for a busy one. `benchmarks.box_weights` fits them.
+# Of each sign in the log odds, for a bare picture and for a busy one. `benchmarks.box_weights` fits the second.
 WEIGHTS = {
-    "bias": (-6.9, -4.0),
-    "worth": (-0.9, 0.0),
-    "outline": (2.7, -2.7),  # the share of it that is borne out
-    "creases": (0.6, 1.2),
-    "uprights": (-1.4, 1.1),
-    "foot": (2.3, 0.9),
-    "edges": (10.9, 1.5),  # how many are borne out
-    "solid": (-0.7, 0.4),  # the same, along the axis that has fewest
-    "clutter": (1.1, -0.4),  # segments on its faces
-    "astray": (-3.7, -0.1),  # those that cannot lie in their face
-    "crossing": (-1.4, -0.9),  # those that run on past its outline
-    "afloat": (1.0, -4.1),  # upright segments where the floor before it should be
-    "facing": (-2.3, 2.4),  # how well the normals agree with its faces
-    "gain": (-0.8, -1.1),  # how much better than with the room
-    "gained": (1.9, 1.4),  # the sum of that
-    "floored": (1.7, 0.9),  # how well they agree with the floor before it
-    "buried": (-0.8, -0.1),  # the share of its faces that is behind the walls
-    "area": (-1.5, 0.4),
-    "small": (-4.0, 0.2),
-    "far": (-1.0, -3.1),
+    "bias": (-11, -2.1),
+    "worth": (2, 0.3),
+    "outline": (6, -2.4),  # the share of it that is borne out
+    "creases": (1, 1.2),
+    "uprights": (3, 0.0),
+    "foot": (1, 0.0),
+    "edges": (4, 1.5),  # how many are borne out
+    "solid": (2, -0.1),  # the same, along the axis that has fewest
+    "clutter": (-1, -1.0),  # segments on its faces
+    "astray": (-4, -0.7),  # those that cannot lie in their face
+    "crossing": (-4, -0.5),  # those that run on past its outline
+    "afloat": (-1, -2.9),  # upright segments where the floor before it should be
+    "facing": (0, 1.3),  # how well the normals agree with its faces
+    "gain": (0, -1.8),  # how much better than with the room
+    "gained": (1, 2.0),  # the sum of that
+    "floored": (0, 1.3),  # how well they agree with the floor before it
+    "buried": (-1, -0.2),  # the share of its faces that is behind the walls
+    "area": (0, 0.1),
+    "small": (-2, 0.2),
+    "far": (-1, -2.5),
 }
 _INSET = 5.0  # pixels from the outline, within which a segment may be the outline itself
 _APRON = 1.3  # the floor before a box is looked at up to this ratio of distances

@@ -12,7 +12,7 @@ _OUTLINE_MISS = 0.8  # the cost of a pixel of outline that is not seen
 _CREASE_MISS = 0.2  # two faces of one box may well look alike
 _STRICTNESS = (1, 0.3)  # a factor of both, as things hide each other in a busy picture
 _FACING = (6, 12)  # the worth of a sample of the normal map
-_USUAL_TOP, _ODD_TOP = 0.75, 2500.0  # metres, and the cost of one metre from that
+_USUAL_TOP, _ODD_TOP = 0.75, (400, 2500)  # metres, and the cost of one metre from that
 
 
 def creases_of(blocks: Floats, evidence: Evidence) -> Flags:
@@ -28,5 +28,5 @@ def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
     gained = ((1 / depths > evidence.nearest(evidence.grid)) * (agreements - evidence.backdrop[1])).sum(axis=1)
     # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
     is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
-    odd = is_footless * np.square(blocks[:, TOP] - _USUAL_TOP)
-    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * gained - _ODD_TOP * odd
+    odd = is_footless * evidence.between(_ODD_TOP) * np.square(blocks[:, TOP] - _USUAL_TOP)
+    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * gained - odd
