@@ -1,6 +1,7 @@
-"""Fits the weights of an object's confidence to furnished rooms, and shows how well it is calibrated."""
+"""Fits the weights of an object's confidence to simulated rooms, and shows how well they are calibrated on others."""
 
 import argparse
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,102 +12,151 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import primitiva
-from primitiva.detectors.structure.objects.confidence import WEIGHTS
+from primitiva.detectors.structure.frame import Frame
+from primitiva.detectors.structure.furniture import Library
+from primitiva.detectors.structure.objects.confidence import TERMS, WEIGHTS, WEIGHTS_FILE, log_odds
 from primitiva.detectors.structure.objects.lattice import Lattice
 from primitiva.detectors.structure.objects.placing import Placements
 from primitiva.detectors.structure.objects.training import Example
 from primitiva.formats.library import read_library
 
-from .furniture import overlap
-from .scenes.furnished import LAYOUTS, furnished
+from .furniture import capture_of, overlaps, rooms_from, scan_of
+from .scenes.furnished import Scan
 from .tables import print_head, print_row
 
 _RIGHT, _WRONG = 0.45, 0.25  # IoU with a piece of the class; readings between these teach nothing
 _PLACE = 0.7  # metres: of the wrong readings of a class in such a square, only the best counts
-_CONTESTED = 0.25  # the weight of a wrong reading of a piece, which seldom matters as the right one comes first
-_RIDGE = 0.02
-# What these rooms show too seldom to fit, and the signs that the other weights must have.
-_LIMITS = {"stolen": (None, -3), "raised": (None, -2.5), "groundless": (-2.5, -2.5)}
-_LIMITS |= {"crowded": (None, -8), "shapeless": (None, -8), "small": (None, 1.2)}
-_LIMITS |= dict.fromkeys(("area", "fit", "loose", "found", "seen", "crown"), (0, None))
-_LIMITS |= dict.fromkeys(("strays", "rim", "spill", "lone plane", "stretch", "in wall", "on bare floor"), (None, 0))
-_LIMITS |= dict.fromkeys(("overturned", "odd size", "shrunk"), (None, 0))
+_CONTESTED = 0.2  # the weight of a wrong reading of a piece, which seldom matters as the right one comes first
+_REPEATED = 0.5  # that of a reading that is judged again
+_COUNTS = (50_000, 150_000, 400_000)
+_HINGES, _RIDGE, _ROUNDS = 6, 0.3, 6
+# Some terms can only raise the confidence, and some only lower it. The last must, as these rooms seldom show them.
+_FOR = {"area", "fit", "loose", "found", "seen", "crown"}
+_AGAINST = {"strays", "rim", "spill", "lone plane", "small", "stretch", "odd size", "pierced", "intruded"}
+_AGAINST |= {"overturned", "raised", "groundless", "in wall", "to ceiling", "on bare floor"}
+_AT_MOST = {"stolen": -3.0, "crowded": -6.0, "shapeless": -6.0, "relief": -4.0, "outside": -2.0, "blurred": -1.0}
 
 
-class Case(NamedTuple):
+class Weighing(NamedTuple):
+    example: Example
+    placements: Placements
     terms: np.ndarray
-    is_right: bool
-    weight: float
-    rivalry: str  # the same for the readings that compete
+    is_repeat: bool  # after some object was chosen
 
 
-def cases_of(layout: str, seed: int, furniture: Path | None, library: Path | None) -> Iterator[Case]:
-    """The readings of a room, as they were before anything was chosen."""
-    scan = furnished(layout, seed, library=read_library(furniture) if furniture else None)
-    weighed, weigh = [], Lattice.weigh
+class Cases(NamedTuple):
+    """By reading."""
+
+    terms: np.ndarray
+    is_right: np.ndarray
+    shares: np.ndarray  # of the loss
+    rivalries: np.ndarray  # alike for the readings that compete
+
+    def leaders(self, weights: np.ndarray) -> "Cases":
+        """The best of each rivalry."""
+        order = np.lexsort((-log_odds(self.terms @ weights), self.rivalries))
+        rows = order[np.unique(self.rivalries[order], return_index=True)[1]]
+        return Cases(*(column[rows] for column in self))
+
+
+def cases_in(rooms: list[tuple[str, int]], meshes: Library | None) -> Cases:
+    cases, count = [], 0
+    for kind, seed in rooms:
+        for one in _cases_of(kind, seed, meshes):
+            cases.append(one._replace(rivalries=one.rivalries + count))
+            count += len(one.rivalries)
+    return Cases(*map(np.concatenate, zip(*cases, strict=True)))
+
+
+def _cases_of(kind: str, seed: int, meshes: Library | None) -> Iterator[Cases]:
+    """The seed also decides the density, whether the viewpoint is told, and the use of the meshes.
+
+    They furnish every other room. They are the examples in half of the rest, and in a few that they furnish.
+    """
+    scan = scan_of(kind, seed, meshes if seed % 2 else None, _COUNTS[seed % 3])
+    weighings, weigh = [], Lattice.weigh
 
     def noting(lattice: Lattice, example: Example, placements: Placements) -> tuple[np.ndarray, np.ndarray]:
         terms, explained = weigh(lattice, example, placements)
-        if not lattice.is_taken.any():
-            weighed.append((example, placements, terms))
+        weighings.append(Weighing(example, placements, terms, bool(lattice.is_taken.any())))
         return terms, explained
 
     with patch.object(Lattice, "weigh", noting):
-        frame = primitiva.scene(scan.points, library=library, units="m").frame
-    for example, placements, terms in weighed:
-        pieces = [piece.box for piece in scan.pieces if piece.kind == example.kind]
-        for center, axes, stretch, own in zip(
-            placements.centers, placements.axes, placements.stretches, terms, strict=True
-        ):
-            box = {"center": frame.restored(center), "axes": axes @ frame.axes, "size": stretch * example.size}
-            best, piece = max(((overlap(box, one), index) for index, one in enumerate(pieces)), default=(0, 0))
-            if not _WRONG <= best <= _RIGHT:
-                place = piece if best > _RIGHT else center[:2] // _PLACE
-                is_contested = best < _WRONG and any(
-                    overlap(box, one.box) for one in scan.pieces if one.kind != "clutter"
-                )
-                yield Case(
-                    own, best > _RIGHT, _CONTESTED if is_contested else 1.0, f"{layout} {seed} {example.kind} {place}"
-                )
+        capture = capture_of(scan, kind, is_sighted=len(scan.viewpoints) == 1 and seed // 4 % 3 > 0)
+        frame = primitiva.scene(capture, examples=meshes if seed % 4 == 0 or seed % 16 == 1 else None).frame
+    for contest in sorted({(one.example.kind, one.is_repeat) for one in weighings}):
+        own = [_judged(one, scan, frame) for one in weighings if (one.example.kind, one.is_repeat) == contest]
+        cases = Cases(*map(np.concatenate, zip(*own, strict=True)))
+        yield cases._replace(rivalries=np.unique(cases.rivalries, axis=0, return_inverse=True)[1].ravel())
 
 
-def leaders(scores: np.ndarray, rivalries: np.ndarray) -> np.ndarray:
-    order = np.lexsort((-scores, rivalries))
-    return order[np.unique(rivalries[order], return_index=True)[1]]
+def _judged(weighing: Weighing, scan: Scan, frame: Frame) -> Cases:
+    """A rivalry is a row here: of the piece that is read rightly, or else of a place."""
+    example, placements, terms, is_repeat = weighing
+    centers, axes = frame.restored(placements.centers), placements.axes @ frame.axes
+    sizes = placements.stretches * example.size * frame.metre
+    fits, is_contested = np.zeros((len(scan.pieces), len(terms))), np.zeros(len(terms), bool)
+    for fit, box in zip(fits, (piece.box for piece in scan.pieces), strict=True):
+        offsets = np.abs((centers - box["center"]) @ box["axes"].T)
+        is_contested |= (box["kind"] != "clutter") & (offsets < box["size"] / 2).all(axis=1)
+        near = np.flatnonzero((box["kind"] == example.kind) & (offsets < box["size"].max()).all(axis=1))
+        fit[near] = overlaps(box, centers[near], axes[near], sizes[near])
+    is_right = fits.max(axis=0) > _RIGHT
+    places = np.where(is_right[:, None], fits.argmax(axis=0)[:, None], placements.centers[:, :2] // _PLACE)
+    shares = np.where(is_contested & ~is_right, _CONTESTED, 1.0) * (_REPEATED if is_repeat else 1.0)
+    is_kept = (fits.max(axis=0) < _WRONG) | is_right & (terms[:, TERMS.index("stolen")] < 0.5)
+    return Cases(*(column[is_kept] for column in (terms, is_right, shares, np.column_stack([is_right, places]))))
 
 
-def fitted(terms: np.ndarray, is_right: np.ndarray, shares: np.ndarray, rivalries: np.ndarray) -> np.ndarray:
-    """Logistic regression on the best reading of each rivalry, which in turn depends on the weights."""
-    weights, limits = np.array(list(WEIGHTS.values())), [_LIMITS.get(name, (None, None)) for name in WEIGHTS]
+def fitted(cases: Cases) -> np.ndarray:
+    """Fits the best reading of each rivalry, which in turn depends on the weights."""
+    signs = np.repeat([1, 1, -1], [1, _HINGES, _HINGES])
+    limits = [_limits(term, sign, column == 0) for term in TERMS for column, sign in enumerate(signs)]
+    ridges = np.where(np.array(TERMS) == "bias", _RIDGE / 100, _RIDGE)[:, None]
 
-    def loss(weights: np.ndarray, rows: np.ndarray) -> float:
-        margins = np.where(is_right[rows], -1, 1) * (terms[rows] @ weights)
-        return np.logaddexp(0, margins) @ shares[rows] + _RIDGE * weights[1:] @ weights[1:]
+    def loss(flat: np.ndarray, some: Cases) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(len(TERMS), -1)
+        odds = log_odds(sums := some.terms @ weights)
+        slopes = np.column_stack([np.ones(len(sums)), expit(sums[:, 1:])]) * signs
+        gradient = some.terms.T @ (slopes * (some.shares * (expit(odds) - some.is_right))[:, None])
+        total = np.logaddexp(0, np.where(some.is_right, -odds, odds)) @ some.shares + np.sum(ridges * weights**2)
+        return total, (gradient + 2 * ridges * weights).ravel()
 
-    for _ in range(8):
-        weights = minimize(loss, weights, (leaders(terms @ weights, rivalries),), bounds=limits).x
-    return weights
+    weights, leaders = np.random.default_rng(0).normal(0, 0.3, (len(TERMS), len(signs))), cases.leaders(WEIGHTS)
+    for _ in range(_ROUNDS):
+        found = minimize(loss, weights.ravel(), (leaders,), "L-BFGS-B", True, bounds=limits, options={"maxiter": 250})
+        weights = found.x.reshape(weights.shape)
+        leaders = cases.leaders(weights)
+    return weights.round(2) + 0.0
+
+
+def _limits(term: str, sign: int, is_linear: bool) -> tuple[float | None, float | None]:
+    if is_linear and term in _AT_MOST:
+        return None, _AT_MOST[term]
+    way = sign * ((term in _FOR) - (term in _AGAINST or term in _AT_MOST))
+    return 0.0 if way > 0 else None, 0.0 if way < 0 else None
+
+
+def _print_calibration(cases: Cases, weights: np.ndarray) -> None:
+    leaders = cases.leaders(weights)
+    fifths = np.minimum(expit(log_odds(leaders.terms @ weights)) * 5, 4).astype(int)
+    print_head("Confidence from", "Readings", "Right")
+    for fifth in np.unique(fifths):
+        print_row(f"{fifth / 5:.1f}", int((fifths == fifth).sum()), float(leaders.is_right[fifths == fifth].mean()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rooms", type=int, default=16, help="of each layout")
-    parser.add_argument("--seed", type=int, default=100, help="of the first room")
-    parser.add_argument("--furniture", type=Path, help="a folder of meshes to furnish with")
-    parser.add_argument("--library", type=Path, help="a folder of meshes to train on")
+    parser.add_argument("--rooms", type=int, default=32, help="of each kind")
+    parser.add_argument("--meshes", type=Path, help="a library, to furnish some rooms with and to search others with")
+    parser.add_argument("--fit", action="store_true", help="fit the weights first, and write them into the package")
     given = parser.parse_args()
-    rooms = [(layout, given.seed + room) for layout in LAYOUTS for room in range(given.rooms)]
-    cases = [case for room in rooms for case in cases_of(*room, given.furniture, given.library)]
-    terms, is_right, shares, rivalries = map(np.array, zip(*cases, strict=True))
-    print_head("Term", "Weight", "Fitted to these rooms")
-    for (name, weight), new in zip(WEIGHTS.items(), fitted(terms, is_right, shares, rivalries), strict=True):
-        print_row(name, weight, float(new))
-    scores = terms @ list(WEIGHTS.values())
-    rows = leaders(scores, rivalries)
-    fifths = np.minimum(expit(scores[rows]) * 5, 4).astype(int)
-    print_head("Confidence from", "Readings", "Right")
-    for fifth in np.unique(fifths):
-        print_row(f"{fifth / 5:.1f}", int((fifths == fifth).sum()), float(is_right[rows][fifths == fifth].mean()))
+    meshes, weights = read_library(given.meshes) if given.meshes else None, WEIGHTS
+    if given.fit:
+        weights = fitted(cases_in(rooms_from(100, given.rooms), meshes))
+        rows = (f'  "{term}": {json.dumps(row)}' for term, row in zip(TERMS, weights.tolist(), strict=True))
+        WEIGHTS_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n", encoding="utf-8")
+    _print_calibration(cases_in(rooms_from(1000, given.rooms // 4 + 1), meshes), weights)
 
 
 if __name__ == "__main__":

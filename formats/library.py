@@ -11,7 +11,7 @@ from ..errors import PrimitivaError
 from ..options import METRES
 from . import readers
 from .capture import Capture
-from .library_examples import Key, guessed_units, upright_example
+from .library_examples import Example, Key, guessed_units, upright_example
 
 MESHES = (".ply", ".obj", ".stl", ".off", ".gltf", ".glb", ".dae")
 MAX_FILES, MAX_EXAMPLES, MAX_TRIANGLES = 20_000, 500, 10_000_000  # of a whole library
@@ -39,11 +39,16 @@ def read_library(
             examples[key] = upright_example(capture, path.suffix.lower())
             if (triangles := triangles + capture.row_count) > MAX_TRIANGLES:
                 raise PrimitivaError(f"it takes the library past the limit of {MAX_TRIANGLES:,} triangles")
+    library = in_metres(examples, warn)
+    return {kind: {name: standing(mesh) for name, mesh in meshes.items()} for kind, meshes in library.items()}
+
+
+def in_metres(examples: dict[Key, Example], warn: Warn) -> Library:
     library: Library = {}
     guesses = guessed_units(examples)
     for (kind, name), (vertices, faces, metres) in examples.items():
         scale = METRES[guesses[kind, name]] if (kind, name) in guesses else metres or 1.0
-        library.setdefault(kind, {})[name] = standing((vertices * scale, faces))
+        library.setdefault(kind, {})[name] = vertices * scale, faces
     for unit in sorted({*guesses.values()} - {"m"}):
         names = ["/".join(key) for key, guess in guesses.items() if guess == unit]
         warn(f"Going by their size, the unit of these examples was taken to be '{unit}': {_some(names)}")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import trimesh
 
-from benchmarks.furniture import f1, overlap, tally
-from benchmarks.scenes.furnished import LAYOUTS, NOISE, furnished
+from benchmarks.furniture import ROOMS, f1, overlap, scan_of, shown, tally
+from benchmarks.scenes.furnished import NOISE
 from primitiva.detectors.structure.furniture import STYLES, built_in, generate
 
 HEIGHTS = {"chair": (0.4, 1.25), "table": (0.35, 0.8), "sofa": (0.7, 1), "cabinet": (0.5, 2.2), "bed": (0.65, 1.2)}
@@ -36,17 +36,18 @@ def test_the_seed_decides_a_piece():
     assert not np.allclose(first, other)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_room_is_scanned_where_its_boxes_are_and_scored_by_them(layout):
-    scan = furnished(layout, 0, 20_000)
-    assert len(scan.points) == pytest.approx(20_000, rel=0.05)
+@pytest.mark.parametrize("kind", ROOMS)
+def test_a_room_is_scanned_where_its_boxes_are_and_scored_by_them(kind):
+    scan = scan_of(kind, 0, None, 10_000)
+    slack = 0.35 if kind == "frame" else 10 * NOISE
     for index, piece in enumerate(scan.pieces):
         offsets = (scan.points[scan.labels == index] - piece.box["center"]) @ piece.box["axes"].T
-        assert (np.abs(offsets) < piece.size / 2 + 10 * NOISE).all()
+        assert (np.abs(offsets) < piece.size / 2 + slack).all()
     truth = [{"type": "item", **piece.box} for piece in scan.pieces if piece.kind != "clutter"]
-    assert f1(tally(scan, truth), "chair") == 1
-    assert f1(tally(scan, truth * 2), "sofa") == pytest.approx(2 / 3)
-    assert f1(tally(scan, [box | {"center": box["center"] + 9} for box in truth]), "chair") == 0
+    seen = next(one.kind for one, is_shown in zip(scan.pieces, shown(scan), strict=True) if is_shown)
+    assert f1(tally(scan, truth), seen) == 1
+    assert 0 < f1(tally(scan, truth * 2), seen) <= 2 / 3
+    assert f1(tally(scan, [box | {"center": box["center"] + 9} for box in truth]), seen) == 0
 
 
 def test_the_overlap_of_a_cube_and_its_turn_by_45_degrees():

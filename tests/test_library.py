@@ -60,6 +60,14 @@ def test_units_may_differ_and_a_file_may_state_an_absurd_one(tmp_path):
         assert_same(example, CHAIR)
 
 
+@pytest.mark.parametrize("scale", [1, 100, 1000])
+def test_a_given_example_of_an_absurd_size_is_brought_to_metres(scale):
+    warnings = []
+    library = library_of(None, warnings.append, {"chair": {"a": (CHAIR[0] * scale, CHAIR[1])}})
+    assert_same(library["chair"]["a"], CHAIR)
+    assert len(warnings) == (scale != 1)
+
+
 def test_what_else_is_in_the_folder_is_passed_over(tmp_path):
     for name in ("Chair/A.PLY", "Chair/A.stl", "Chair/shop/model.off", "Stühle 2/b.ply", "scan.ply", ".git/c.ply"):
         save(tmp_path / name)

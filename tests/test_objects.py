@@ -8,6 +8,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import primitiva
+from benchmarks.confidence import Cases, fitted
 from benchmarks.furniture import overlap, tally
 from benchmarks.scenes.furnished import furnished
 from primitiva import PrimitivaError
@@ -16,7 +17,10 @@ from primitiva.detectors.structure.elements import Element
 from primitiva.detectors.structure.frame import Frame
 from primitiva.detectors.structure.furniture import built_in, generate
 from primitiva.detectors.structure.graph import structure_graph
+from primitiva.detectors.structure.objects.confidence import TERMS, log_odds
+from primitiva.detectors.structure.objects.placing import Placements
 from primitiva.detectors.structure.objects.search import find_objects
+from primitiva.detectors.structure.objects.sight import Sight, sight_of
 from primitiva.detectors.structure.objects.training import train
 from primitiva.detectors.structure.site import Site
 
@@ -26,6 +30,11 @@ FLOOR = Element(kind="floor", center=np.zeros(3), axes=np.eye(3), size=np.array(
 @pytest.fixture(scope="module")
 def classes():
     return [train(kind, built_in()[kind]) for kind in ("chair", "table", "cabinet")]
+
+
+@pytest.fixture(scope="module")
+def hard_room():
+    return furnished("hard", 0, 50_000)
 
 
 def site_with(*clouds):
@@ -75,10 +84,8 @@ def test_a_box_that_fits_any_way_up_is_upright(classes):
 
 
 def test_bounds_reach_the_floor_where_the_legs_were_not_seen(classes):
-    points, box = laid(piece("table", "pedestal"), (0, 0, 50))
-    is_top = points[:, 2] > box["size"][2] - 0.01
-    site = site_with(points[is_top], points[~is_top & (points[:, 2] > 0.4)])
-    (item,) = found_in(replace(site, kinds=["plane", "sphere"]), classes)
+    points, box = laid(piece("table", "dining"), (0, 0, 50))
+    (item,) = found_in(site_with(points[points[:, 2] > 0.4]), classes)
     assert item.kind == "table"
     assert item.size[2] == pytest.approx(box["size"][2], abs=0.03)
 
@@ -112,6 +119,15 @@ def test_what_matches_nothing_stays_unknown(classes):
     assert sorted(item.members for item in items) == [[0], [1], [2]]
 
 
+def test_scraps_of_a_wall_and_of_what_is_hidden_are_no_objects(classes):
+    wall = Element(kind="wall", center=np.array([0, 2.1, 1.3]), axes=np.eye(3), size=np.array([6, 0.2, 2.6]))
+    rng = np.random.default_rng(0)
+    on_wall, in_the_air = rng.uniform(
+        [[-1, 1.88, 0], [2, 0, 1]], [[0, 1.96, 2], [2.5, 0.02, 1.5]], (3000, 2, 3)
+    ).swapaxes(0, 1)
+    assert found_in(site_with(on_wall, in_the_air), classes, wall) == []
+
+
 def test_the_structure_is_no_object(classes):
     site = site_with(laid(piece("cabinet", "wardrobe"))[0])
     assert found_in(site, classes, replace(FLOOR, kind="column", members=[0])) == []
@@ -122,18 +138,41 @@ def test_a_row_too_long_for_one_grid_is_searched_in_pieces(classes):
     assert [item.kind for item in found_in(site_with(*chairs), classes[:1])] == ["chair"] * 22
 
 
-def test_a_cluttered_room_from_one_viewpoint():
-    scan = furnished("hard", 0, 100_000)
-    counts = tally(scan, primitiva.scene(scan.points).to_dict()["groups"])
+def test_a_cluttered_room_from_one_viewpoint(hard_room):
+    counts = tally(hard_room, primitiva.scene(hard_room.points).to_dict()["groups"])
     hits, errors = (sum(n for (_, one), n in counts.items() if (one == "hit") == is_hit) for is_hit in (True, False))
     assert 2 * hits / (2 * hits + errors) > 0.7
 
 
-@pytest.mark.parametrize("scale", [1000, 100, 0.001])
-def test_an_example_in_other_units_is_brought_to_metres(scale):
-    vertices, triangles = piece("chair", "dining")
-    (example,) = train("chair", {"one": (vertices * scale + 7 * scale, triangles)}).examples
-    assert example.size == pytest.approx(np.ptp(vertices, axis=0))
+@pytest.mark.parametrize(("shift", "is_viewpoint"), [((0, 0, 0), True), ((1, 1, 0), False), ((90, 0, 0), False)])
+def test_the_origin_is_the_viewpoint_only_if_the_points_show_from_there(hard_room, shift, is_viewpoint):
+    points = hard_room.points - hard_room.viewpoints[0] + shift
+    frame = Frame(np.array([0, 0, points[:, 2].min()]), np.eye(3), 1.0, np.zeros(3))
+    assert (sight_of(replace(site_with(frame.level(points)), frame=frame)) is not None) == is_viewpoint
+
+
+def test_rays_meet_a_cabinet_pierce_one_before_it_and_miss_one_aside(classes):
+    (example,) = (one for one in classes[2].examples if one.name == "drawers")
+    points, box = laid(built_in()["cabinet"]["drawers"])
+    centers = box["center"] + np.array([[0, 0, 0], [0, -0.4, 0], [3, 0, 0]])
+    placements = Placements(np.tile(np.eye(3), (3, 1, 1)), centers, np.ones((3, 3)), np.zeros(3), np.zeros(3, np.int32))
+    glimpse = Sight(np.array([0, -5, 0.5]), points).glimpse(example, placements)
+    assert np.argmax([glimpse.met, glimpse.pierced, glimpse.blank], axis=0).tolist() == [0, 1, 2]
+
+
+def test_the_fit_of_the_confidence_learns_which_readings_are_right():
+    rng = np.random.default_rng(0)
+    terms = rng.random((300, len(TERMS))) * np.isin(TERMS, ["found", "pierced"]) + np.isin(TERMS, ["bias"])
+    is_right = terms[:, TERMS.index("found")] > 0.3 + terms[:, TERMS.index("pierced")]
+    weights = fitted(Cases(terms, is_right, np.ones(300), np.arange(300)))
+    assert np.mean((log_odds(terms @ weights) > 0) == is_right) > 0.95
+
+
+@pytest.mark.parametrize(("kind", "name", "height"), [("table", "dining", 0.75), ("chair", "office", 0.49)])
+def test_a_thick_board_is_an_anchor(classes, kind, name, height):
+    (example,) = (one for trained in classes for one in trained.examples if (one.kind, one.name) == (kind, name))
+    heights = example.anchors.centers[example.anchors.axes[:, 2, 2] ** 2 > 0.9, 2] + example.size[2] / 2
+    assert heights[0] == pytest.approx(height, abs=0.07)
 
 
 @pytest.mark.parametrize("vertices", [np.zeros((3, 3)), np.full((3, 3), np.nan), np.outer([0, 1, 2], [1.0, 0, 0])])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -18,13 +19,13 @@ from .scene import Scene, Station
 NOISE = 0.004
 _SCANNER = replace(LASER, line_gap=1)
 _TRIES = 300
-_SUITED = {"chair": ("dining", "padded", "office"), "table": ("dining", "pedestal")}  # styles that go together
+_SUITED = {"chair": ("dining", "padded", "office"), "table": ("dining", "long", "pedestal")}  # styles that go together
 
 
 @dataclass(frozen=True)
 class Piece:
     kind: str  # a class, or "clutter"
-    mesh: Mesh  # standing on its own origin
+    mesh: Mesh  # standing on its own origin, or hanging above it
     frame: Frame
 
     @property
@@ -38,7 +39,7 @@ class Piece:
     @property
     def box(self) -> dict:
         """With the keys of a group of the result format."""
-        center = self.frame.to_world(Z * self.size / 2)
+        center = self.frame.to_world(Z * (self.mesh[0].min(axis=0) + self.size / 2))
         return {"kind": self.kind, "center": center, "axes": self.frame.axes, "size": self.size}
 
     def within(self, frame: Frame) -> "Piece":
@@ -53,8 +54,15 @@ class Scan:
     viewpoints: Array
 
 
+class Arrangement(NamedTuple):
+    scene: Scene  # the room itself, and then the pieces
+    pieces: list[Piece]
+    viewpoints: Array
+    rng: np.random.Generator
+
+
 @dataclass
-class _Room:
+class Room:
     """Its floor is centred on the origin."""
 
     rng: np.random.Generator
@@ -101,18 +109,18 @@ class _Room:
                 return
 
 
-def _plain(room: _Room) -> None:
+def plain(room: Room) -> None:
     """Every piece stands free, but for a chair that lies on its back or side. Three viewpoints."""
     for x, y in ((-0.3, -0.25), (0.3, -0.2), (0, 0.3)):
         room.stand(x, y)
     pieces = [room.piece(kind) for kind in room.kinds()]
     if "chair" in room.kinds():
-        pieces += [room.piece("chair"), room.piece("chair"), _overturned(room.piece("chair"), room.rng)]
+        pieces += [room.piece("chair"), room.piece("chair"), overturned(room.piece("chair"), room.rng)]
     for piece in sorted(pieces, key=lambda piece: -piece.size[:2].prod()):
         room.add([piece], room.anywhere, 0.25)
 
 
-def _hard(room: _Room) -> None:
+def hard(room: Room) -> None:
     """Chairs are under a laden table, large pieces against the walls, and clutter on the floor. One viewpoint."""
     room.stand(*room.rng.uniform(-0.25, 0.25, 2))
     if {"table", "chair"} <= {*room.kinds()}:
@@ -125,32 +133,41 @@ def _hard(room: _Room) -> None:
         room.add([Piece("clutter", _clutter(0.45, room.rng), Frame.at())], room.anywhere, 0.02)
 
 
-LAYOUTS = {"plain": _plain, "hard": _hard}
+LAYOUTS = {"plain": plain, "hard": hard}
 
 
 def furnished(layout: str, seed: int, count: int = 400_000, library: Library | None = None) -> Scan:
     """About `count` points. The furniture is newly generated, or else the library's, stretched by up to a tenth."""
+    return laser_scan(arranged(LAYOUTS[layout], seed, library), count)
+
+
+def arranged(furnish: Callable[[Room], None], seed: int, library: Library | None) -> Arrangement:
     rng = np.random.default_rng(seed)
-    room = _Room(rng, library, rng.uniform([6, 5, 2.5], [8, 6.5, 3]))
-    LAYOUTS[layout](room)
+    room = Room(rng, library, rng.uniform([6, 5, 2.5], [8, 6.5, 3]))
+    furnish(room)
     shell = Piece("room", block(about(room.size[0]), about(room.size[1]), (0, room.size[2])), Frame.at())
     pose = Frame.at(*rng.uniform(-5, 5, 3), turn=rng.uniform(0, 2 * np.pi))
     pieces, viewpoints = [piece.within(pose) for piece in (shell, *room.pieces)], pose.to_world(room.viewpoints)
     scene = Scene([Triangles(piece.vertices[piece.mesh[1]]) for piece in pieces])
+    return Arrangement(scene, pieces[1:], viewpoints, rng)
+
+
+def laser_scan(arrangement: Arrangement, count: int) -> Scan:
+    scene, pieces, viewpoints, rng = arrangement
     stations = [Station(Frame.along(at, way), np.pi / 4) for at in viewpoints for way in (X, Y, Z, -X, -Y, -Z)]
     columns = round(np.sqrt(count / len(stations)))
     slopes = np.tan(((np.arange(columns) + 0.5) / columns - 0.5) * np.pi / 2)  # at even angles, as a scanner turns
     views = [_SCANNER.view(scene, station, slopes, slopes, rng) for station in stations]
     points = np.concatenate([view.points(_SCANNER.measure(view, NOISE, rng)) for view in views])
-    return Scan(points, np.concatenate([view.elements for view in views]) - 1, pieces[1:], viewpoints)
+    return Scan(points, np.concatenate([view.elements for view in views]) - 1, pieces, viewpoints)
 
 
-def _overturned(piece: Piece, rng: np.random.Generator) -> Piece:
+def overturned(piece: Piece, rng: np.random.Generator) -> Piece:
     axes = np.array([X, -Z, Y] if rng.random() < 0.5 else [-Z, Y, X])
     return replace(piece, frame=Frame(-Z * (piece.mesh[0] @ axes).min(axis=0), axes))
 
 
-def _dining_set(room: _Room) -> list[Piece]:
+def _dining_set(room: Room) -> list[Piece]:
     table, chair = room.piece("table", _SUITED["table"]), room.piece("chair", _SUITED["chair"])
     width, depth, height = table.size
     vertices = chair.mesh[0]

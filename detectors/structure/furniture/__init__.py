@@ -19,10 +19,12 @@ STYLES: dict[str, dict[str, Callable[[Pick], Parts]]] = {
         "padded": seating.padded_chair,
         "office": seating.office_chair,
         "armchair": seating.armchair,
+        "wing": seating.wing_chair,
         "stool": seating.stool,
     },
     "table": {
         "dining": tables.dining_table,
+        "long": tables.long_table,
         "coffee": tables.coffee_table,
         "pedestal": tables.pedestal_table,
         "desk": tables.desk,
@@ -54,7 +56,7 @@ def built_in() -> Library:
 def generate(kind: str, rng: np.random.Generator, style: str | None = None) -> Mesh:
     """A piece with random dimensions and details, and of a random style unless one is named."""
     styles = STYLES[kind]
-    return standing(joined(styles[style or rng.choice(list(styles))](rng.uniform)))
+    return standing(joined(styles[style or str(rng.choice(list(styles)))](rng.uniform)))
 
 
 def _middle(low: float, high: float) -> float:

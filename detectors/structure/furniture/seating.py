@@ -62,6 +62,18 @@ def armchair(pick: Pick) -> Parts:
     return _upholstered(pick, [pick(0.72, 0.88)], pick(0.48, 0.6))
 
 
+def wing_chair(pick: Pick) -> Parts:
+    """An armchair on legs, with a high back."""
+    inner, depth, arm = pick(0.48, 0.58), pick(0.62, 0.76), pick(0.07, 0.12)
+    foot, seat, rise = pick(0.14, 0.28), pick(0.42, 0.48), pick(0.55, 0.75)
+    yield from legs(inner + 2 * arm - 0.04, depth - 0.04, foot + 0.02, (0.016, 0.028), 8)
+    yield cushion(about(inner + arm), about(depth), (foot, seat), 0.03)
+    yield from paired(cushion((inner / 2, inner / 2 + arm), about(depth - 0.01), (foot, seat + pick(0.14, 0.22)), 0.03))
+    wing = cushion((inner / 2, inner / 2 + 0.7 * arm), (-pick(0.15, 0.3), -0.03), (0.15, rise - 0.04), 0.025)
+    back = cushion(about(inner + 1.5 * arm), (-0.12, 0), (-0.05, rise), 0.04)
+    yield leaning([back, *paired(wing)], pick(0.08, 0.22), depth / 2, seat)
+
+
 def sofa(pick: Pick, seats: int) -> Parts:
     return _upholstered(pick, [pick(0.82, 1)] * seats, pick(0.55, 0.75))
 

@@ -5,7 +5,15 @@ from .parts import Parts, Pick, about, block, legs, turned
 
 
 def dining_table(pick: Pick) -> Parts:
-    width, depth, height = pick(1, 2), pick(0.7, 1), pick(0.72, 0.78)
+    return _on_four_legs(pick, pick(1, 2), pick(0.7, 1))
+
+
+def long_table(pick: Pick) -> Parts:
+    return _on_four_legs(pick, pick(2, 2.8), pick(0.9, 1.2))
+
+
+def _on_four_legs(pick: Pick, width: float, depth: float) -> Parts:
+    height = pick(0.72, 0.78)
     under, inset, leg = height - pick(0.02, 0.05), pick(0.02, 0.16), pick(0.02, 0.04)
     yield block(about(width), about(depth), (under, height))
     yield from legs(width - inset, depth - inset, under, (leg * pick(0.6, 1), leg), 4 if pick(0, 1) < 0.6 else 12)

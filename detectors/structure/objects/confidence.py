@@ -1,76 +1,89 @@
-"""The chance that a reading is right, as a logistic model of its evidence that knows nothing of classes."""
+"""The chance that a reading is right, from terms that know nothing of classes.
+
+Its log-odds are a linear sum of the terms, plus soft hinges of further sums, less as many others. The hinges let one
+term excuse another: little of an example need be found if the rest is hidden. `benchmarks.confidence` fits the weights.
+"""
+
+import json
+from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
 from ...arrays import Floats
 from .evidence import Evidence
 from .placing import Placements
 from .shells import CELL
+from .sight import Glimpse
 from .surroundings import Surroundings
 from .training import Example
 
-WEIGHTS = {
-    "bias": -6.1,
-    "area": 0.9,
-    "fit": 0.0,
-    "loose": 4.8,
-    "strays": 0.0,
-    "rim": -3.2,
-    "spill": -5.8,
-    "stolen": -3.0,
-    "flat": -0.8,
-    "lone plane": -1.0,
-    "found": 6.9,
-    "seen": 1.8,
-    "shaded": 2.8,
-    "small": 1.2,
-    "backed": 2.1,
-    "odd size": -2.9,
-    "shrunk": -4.3,
-    "crowded": -8.0,
-    "shapeless": -8.0,
-    "crown": 0.9,
-    "stretch": -0.7,
-    "overturned": -3.3,
-    "raised": -2.5,
-    "groundless": -2.5,
-    "in wall": -2.2,
-    "closed": -1.1,
-    "on bare floor": -3.9,
-}
+WEIGHTS_FILE = Path(__file__).with_suffix(".json")
+_BY_TERM = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+TERMS, WEIGHTS = tuple(_BY_TERM), np.array(list(_BY_TERM.values()))  # a column for each sum
+
 _CROWDED = 1.5  # samples in the bounds for each of the example: any shape can be found in a bush
+_FAR = 3.0  # metres from the scanner
+_SHARP = 0.005  # metres of noise
 _STEP, _AGAINST = 0.12, 0.065  # metres above a floor, and from a wall
+_DEEP = 0.3  # metres into a wall, or up to a ceiling
 
 
 def terms_of(example: Example, placements: Placements, evidence: Evidence, around: Surroundings) -> Floats:
-    """By placement, what each of `WEIGHTS` multiplies."""
-    centers, grounds = placements.centers, placements.grounds
-    sides = placements.axes * (placements.stretches * example.size)[..., None]
-    is_backed = (np.abs(around.gaps(placements, example.size)) < _AGAINST).any(axis=1)
+    """By placement and in the order of `TERMS`."""
     area = np.log((evidence.explained * CELL**2).clip(0.01, 3))
     samples = len(example.shell.points) * (placements.stretches.mean(axis=1) * example.shell.cell / CELL) ** 2
-    terms = evidence._asdict() | {
-        "bias": np.ones(len(centers)),
+    terms = evidence._asdict() | _of_place(example, placements, around) | _of_sight(example, placements, around)
+    terms |= {
+        "bias": 1.0,
         "area": area,
-        "shapeless": (1 - 5 * evidence.flat).clip(0),
-        "crowded": (evidence.explained / evidence.fit / samples - _CROWDED).clip(0, 5),
         "small": (-1 - area).clip(0),
-        "backed": is_backed * example.is_closed,
-        "lone plane": (5 * evidence.flat - 4).clip(0) * ~is_backed,
+        "shapeless": (1 - 5 * evidence.flat).clip(0),
+        "lone plane": (5 * evidence.flat - 4).clip(0),
+        "relief": (2 * evidence.relief - 1).clip(0),
+        "crowded": (evidence.explained / evidence.fit / samples - _CROWDED).clip(0, 5),
         "stretch": example.strains(placements.stretches),
         "odd size": example.oddities(placements.stretches),
-        "shrunk": (-np.log(placements.stretches).mean(axis=1)).clip(0) * (area < -0.7),
-        "overturned": ~placements.is_upright,
-        "raised": grounds > around.floor_under(centers) + _STEP,
-        "groundless": np.isnan(grounds),
-        "in wall": (around.through_walls(centers, sides) / 0.3).clip(0, 1),
-        "closed": np.full(len(centers), example.is_closed),
-        "on bare floor": np.zeros(len(centers)),
+        "shrunk": (-np.log(placements.stretches).mean(axis=1)).clip(0),
+        "closed": example.is_closed,
+        "wiry": 1 - example.shell.flatness.mean(),
     }
-    if example.is_closed:
-        terms["on bare floor"] = (1.5 * around.bare_floor(centers, sides, grounds) - 0.5).clip(0)
-    return np.column_stack([terms[name] for name in WEIGHTS])
+    columns = np.empty((len(TERMS), len(area)))
+    for column, name in zip(columns, TERMS, strict=True):
+        column[:] = terms[name]
+    return columns.T
+
+
+def log_odds(sums: Floats) -> Floats:
+    """From the products of terms and weights."""
+    raising, lowering = np.split(np.logaddexp(0, sums[:, 1:]), 2, axis=1)
+    return sums[:, 0] + raising.sum(axis=1) - lowering.sum(axis=1)
 
 
 def confidences_of(terms: Floats) -> Floats:
-    return 1 / (1 + np.exp(-terms @ list(WEIGHTS.values())))
+    return expit(log_odds(terms @ WEIGHTS))
+
+
+def _of_place(example: Example, placements: Placements, around: Surroundings) -> dict[str, np.ndarray | float]:
+    centers, grounds = placements.centers, placements.grounds
+    sides = placements.axes * (placements.stretches * example.size)[..., None]
+    tops = centers + np.abs(sides).sum(axis=1) * [0, 0, 0.5]
+    return {
+        "overturned": ~placements.is_upright,
+        "raised": grounds > around.floor_under(centers) + _STEP,
+        "groundless": np.isnan(grounds),
+        "outside": around.is_outside(centers),
+        "backed": (np.abs(around.gaps(placements, example.size)) < _AGAINST).any(axis=1),
+        "in wall": (around.through_walls(centers, sides) / _DEEP).clip(0, 1),
+        "to ceiling": (1 - around.headroom(tops) / _DEEP).clip(0, 1),
+        "on bare floor": (1.5 * around.bare_floor(centers, sides, grounds) - 0.5).clip(0) if example.is_closed else 0.0,
+    }
+
+
+def _of_sight(example: Example, placements: Placements, around: Surroundings) -> dict[str, np.ndarray | float]:
+    if around.sight is None:
+        return dict.fromkeys((*Glimpse._fields, "sighted", "far", "blurred"), 0.0)
+    glimpse = around.sight.glimpse(example, placements)
+    ranges = glimpse.distance / _FAR
+    blurs = max(around.noise / _SHARP - 1, 0) * (ranges**2 - 1) / 5  # a depth camera's noise grows with the square
+    return glimpse._asdict() | {"sighted": 1.0, "far": (ranges - 1).clip(0, 2), "blurred": blurs.clip(0, 3)}

@@ -10,7 +10,7 @@ from ...outlooks import axes_about
 from ...vectors import combine, dot, row
 from .heaps import Heap
 from .placing import Placements
-from .poses import TOLERANCE, Pose, beyond, gather, likeness, nearest_of_example, placed, pose_of
+from .poses import TOLERANCE, Pose, beyond, gather, likeness, nearest_of_example, placed, pose_of, stretched
 from .shells import Shell, nearest_to
 from .training import VIEWS, Example
 
@@ -18,6 +18,7 @@ _HEADINGS, _SLOPES = (one.ravel() for one in np.meshgrid(np.radians(np.arange(0,
 _OUTLOOKS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS), np.tan(_SLOPES)]) * np.cos(_SLOPES)[:, None]
 _PIXEL = 1.3  # in cells
 _SKIN, _RIM = 0.04, 0.16  # metres outside the bounds: what still counts as inside, and as next to them
+_LINKS = 14  # of a sample in the middle of a board
 _PROBES, _SAMPLES = 160, 400  # of the example, and of the scan
 
 
@@ -29,9 +30,15 @@ class Evidence(NamedTuple):
     loose: Floats  # the same at twice the tolerance
     strays: Floats  # of those, the ones that are like nothing of the example
     rim: Floats  # samples just outside the bounds, of those and the explained
+    overhead: Floats  # the part of that which is higher than the bounds
     spill: Floats  # what the flat parts that it explains have outside the bounds
     stolen: Floats  # of all that it would explain, what another object has
+    intruded: Floats  # of the samples in the bounds, what other objects have
     flat: Floats  # of the explained, the largest flat part's
+    relief: Floats  # of the explained, what lies on a wall, a floor or a ceiling
+    level: Floats  # of the explained, what faces up
+    smooth: Floats  # the mean flatness of the explained
+    dense: Floats  # their mean number of neighbours, for that on a board with a sample in each voxel
     found: Floats  # of the example's samples
     seen: Floats  # of those that should show from the side that suits it best
     shaded: Floats  # of the example, what other surfaces hide from that side
@@ -46,6 +53,13 @@ class Shadows(NamedTuple):
     heights: Floats  # (k, columns, rows)
 
 
+class _Parts(NamedTuple):
+    of_samples: Ints  # 0 for a sample in no flat part
+    areas: Floats  # in samples that are not taken
+    starts: Ints  # of each sample's links
+    is_relief: Flags
+
+
 def shadows_of(shell: Shell) -> Shadows:
     axes = np.array([axes_about(outlook) for outlook in _OUTLOOKS]) / (_PIXEL * shell.cell)
     places = axes @ shell.points.T
@@ -57,11 +71,13 @@ def shadows_of(shell: Shell) -> Shadows:
     return Shadows(axes, corners, heights)
 
 
-def evidence_of(example: Example, heap: Heap, shadows: Shadows, placements: Placements, is_taken: Flags) -> Evidence:
+def evidence_of(
+    example: Example, heap: Heap, shadows: Shadows, placements: Placements, is_taken: Flags, is_relief: Flags
+) -> Evidence:
     evidence = Evidence(*np.zeros((len(Evidence._fields), len(placements.centers))))
-    areas = np.bincount(heap.parts + 1, ~is_taken).clip(1)
-    rows, sums = np.empty(_SAMPLES, np.int32), np.zeros((2, len(areas)))
-    _of_scan(example.shell, example.size, heap.shell, heap.parts + 1, areas, is_taken, placements, rows, sums, evidence)
+    parts = _Parts(heap.parts + 1, np.bincount(heap.parts + 1, ~is_taken).clip(1), heap.links.indptr, is_relief)
+    rows, sums = np.empty(_SAMPLES, np.int32), np.zeros((2, len(parts.areas)))
+    _of_scan(example.shell, example.size, heap.shell, parts, is_taken, placements, rows, sums, evidence)
     views = (_OUTLOOKS @ placements.axes.transpose(0, 2, 1) @ VIEWS.T).argmax(axis=2)
     sums = np.zeros((3, len(_OUTLOOKS)))
     _of_example(
@@ -91,8 +107,7 @@ def _of_scan(
     model: Shell,
     size: Floats,
     scan: Shell,
-    parts: Ints,
-    areas: Floats,
+    parts: _Parts,
     is_taken: Flags,
     placements: Placements,
     rows: Ints,
@@ -102,30 +117,44 @@ def _of_scan(
     for index in range(len(placements.centers)):
         pose = pose_of(placements, index)
         count, weight = gather(scan, pose, size, _RIM, rows)
-        explained = loose = inside = strays = rim = stolen = 1e-9
+        top = pose.center[2] + _half_height(pose, size)
+        explained = loose = inside = strays = rim = overhead = stolen = intruded = relief = level = smooth = links = (
+            1e-9
+        )
         for k in range(count):
             i = rows[k]
             alike = _explained(model, scan, i, pose, TOLERANCE)
             if is_taken[i]:
                 stolen += alike
+                intruded += beyond(pose, size, row(scan.points, i)) < -_SKIN
             elif beyond(pose, size, row(scan.points, i)) > _SKIN:
                 rim += 1 - alike
+                overhead += (1 - alike) * (scan.points[i, 2] > top)
             else:
                 explained, inside, strays = explained + alike, inside + 1, strays + (alike < 0.1)
                 loose += _explained(model, scan, i, pose, 2 * TOLERANCE)
-                sums[0, parts[i]] += alike
-                sums[1, parts[i]] += weight
-        for part in range(1, len(areas)):
-            out.spill[index] += sums[0, part] / explained * max(1 - sums[1, part] / areas[part], 0.0)
+                level += alike * scan.flatness[i] * scan.normals[i, 2] ** 2
+                relief += alike * parts.is_relief[i]
+                smooth += alike * scan.flatness[i]
+                links += alike * (parts.starts[i + 1] - parts.starts[i])
+                sums[0, parts.of_samples[i]] += alike
+                sums[1, parts.of_samples[i]] += weight
+        for part in range(1, len(parts.areas)):
+            out.spill[index] += sums[0, part] / explained * max(1 - sums[1, part] / parts.areas[part], 0.0)
             out.flat[index] = max(out.flat[index], sums[0, part] / explained)
             sums[0, part] = sums[1, part] = 0.0
-        out.explained[index], out.fit[index], out.strays[index] = (
-            explained * weight,
-            explained / (inside + 1),
-            strays / inside,
-        )
-        out.loose[index] = loose / (inside + 1)
-        out.rim[index], out.stolen[index] = rim / (rim + explained), stolen / (stolen + explained)
+        out.explained[index], out.strays[index] = explained * weight, strays / inside
+        out.fit[index], out.loose[index] = explained / (inside + 1), loose / (inside + 1)
+        out.rim[index], out.overhead[index] = rim / (rim + explained), overhead / (rim + explained)
+        out.intruded[index], out.relief[index] = intruded / (intruded + inside + 1), relief / explained
+        out.level[index], out.smooth[index] = level / explained, smooth / explained
+        out.dense[index], out.stolen[index] = min(links / explained / _LINKS, 2.0), stolen / (stolen + explained)
+
+
+@formula
+def _half_height(pose: Pose, size: Floats) -> float:
+    rises = abs(pose.axes[0][2]), abs(pose.axes[1][2]), abs(pose.axes[2][2])
+    return dot(rises, stretched((size[0], size[1], size[2]), pose.stretch)) / 2
 
 
 @formula

@@ -14,8 +14,9 @@ from .poses import supports
 from .shells import Shell
 from .training import Example, TrainedClass
 
-_SUPPORTED = 0.15  # the least share of its probes that a first guess must find
-_UPRIGHT, _OVERTURNED = 3, 1  # guesses that are kept for each class, on each side of each anchor of the scan
+_SUPPORTED = 0.1  # the least share of its probes that a first guess must find
+_UPRIGHT, _OVERTURNED = 7, 2  # guesses that are kept for each class, on each side of each anchor of the scan
+_EACH = 2  # of those, for one example: a small one finds support most easily, and would crowd out the rest
 _STAGES = (48, np.array([2.0, 1.8, 1.5, 1.3])), (128, np.array([1.6, 1.4, 1.2, 1.0, 1.0]))  # samples and widenings
 _STRAIN = 0.15  # what it costs of the support
 _SAME = 0.09  # about metres
@@ -31,14 +32,22 @@ def guesses_of(
         supports(example.shell, example.probes, heap.shell, placements, own)
     groups = np.concatenate([_groups(one, heap.anchors) for one in guesses])
     strains = [example.strains(one.stretches) for example, one in zip(trained.examples, guesses, strict=True)]
-    order = np.lexsort((-np.concatenate(shares) * np.exp(-_STRAIN * np.concatenate(strains)), groups))
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    is_kept = (ranks < np.where(groups % 2, _UPRIGHT, _OVERTURNED)) & (np.concatenate(shares) > _SUPPORTED)
+    scores = np.concatenate(shares) * np.exp(-_STRAIN * np.concatenate(strains))
+    owners = np.repeat(np.arange(len(shares)), [len(own) for own in shares])
+    scores[_ranks(scores, (groups * len(shares) + owners).astype(np.int32)) >= _EACH] = 0
+    is_kept = (_ranks(scores, groups) < np.where(groups % 2, _UPRIGHT, _OVERTURNED)) & (scores > _SUPPORTED)
     ends = np.cumsum([len(own) for own in shares])
-    for example, placements, own in zip(trained.examples, guesses, np.split(is_kept, ends[:-1]), strict=True):
-        if own.any():
-            yield example, _aligned(example, heap.shell, placements.taken(own))
+    for example, placements, kept in zip(trained.examples, guesses, np.split(is_kept, ends[:-1]), strict=True):
+        if kept.any():
+            yield example, _aligned(example, heap.shell, placements.taken(kept))
+
+
+def _ranks(scores: Floats, groups: Ints) -> Ints:
+    """Each one's place in its group, from the highest score."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
 
 
 def _groups(placements: Placements, anchors: Anchors) -> Ints:

@@ -23,7 +23,7 @@ _SKIN = 0.025  # metres: what is so near to the structure is its noise
 _MOST_ANCHORS = 250
 _TILT, _NARROWEST = np.radians(5), 0.25  # of a top, which is in metres
 _SPARSE = 10  # neighbours
-_SHEETS = ("floor", "ceiling", "wall", "ground", "facade")
+SHEETS = ("floor", "ceiling", "wall", "ground", "facade")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def heaps_of(site: Site, segments: Segments, structure: Sequence[Element]) -> It
     few, nearest = one_in_each_cell(samples[is_kept], _GAP * cell / 2)
     pairs = KDTree(samples[is_kept][few]).query_pairs(_GAP * cell, output_type="ndarray")
     labels[is_kept] = connected(pairs, len(few))[nearest]
-    pieces = [piece for own in members_by_label(labels, labels.max() + 1) for piece in _halved(samples, own, cell)]
+    pieces = [piece for own in members_by_label(labels, int(labels.max()) + 1) for piece in _halved(samples, own, cell)]
     numbers = np.zeros_like(labels)
     labels.fill(NOTHING)
     for index, own in enumerate(pieces):
@@ -86,7 +86,7 @@ def _is_structure(site: Site, structure: Sequence[Element]) -> Flags:
     rows = np.flatnonzero(~is_taken)
     points = site.points[rows]
     for sheet in solid:
-        if sheet.kind in _SHEETS and sheet.size.min() < 1:
+        if sheet.kind in SHEETS and sheet.size.min() < 1:
             thin, half = sheet.size.argmin(), sheet.size / 2 + max(_SKIN, 2 * site.noise)
             near = np.flatnonzero(np.abs(points @ sheet.axes[thin] - sheet.center @ sheet.axes[thin]) < half[thin])
             is_taken[rows[near]] |= (np.abs((points[near] - sheet.center) @ sheet.axes.T) < half).all(axis=1)

@@ -28,6 +28,7 @@ class Lattice:
 
     def __init__(self, heap: Heap, classes: Sequence[TrainedClass], around: Surroundings) -> None:
         self._heap, self._around, self._shadows = heap, around, shadows_of(heap.shell)
+        self._is_relief = around.is_relief(heap.shell.points)
         grounds = around.grounds(heap.anchors)
         guesses = [guess for trained in classes for guess in guesses_of(trained, heap, *grounds)]
         each = [around.with_backed(placements, example.size) for example, placements in guesses]
@@ -43,7 +44,7 @@ class Lattice:
 
     def choices(self) -> Iterator[tuple[list[Reading], Flags]]:
         """Each object's readings and samples. What one takes neither supports nor contradicts the others after it."""
-        self._judge(np.arange(len(self._owners)))
+        self._judge(np.ones(len(self._owners), bool))
         while len(accepted := self._ranked(self._confidences >= _ACCEPTED)):
             node = self._winner(accepted)
             is_claimed = self._claim(node)
@@ -52,22 +53,22 @@ class Lattice:
             self._confidences[self._is_within(node) & (self._kinds == self._kinds[node])] = 0
             reaches = np.linalg.norm(self._sizes, axis=1) / 2
             distances = np.linalg.norm(self._placements.centers - self._placements.centers[node], axis=1)
-            self._judge(np.flatnonzero((distances < reaches + reaches[node]) & (self._confidences > _HOPELESS)))
+            self._judge((distances < reaches + reaches[node]) & (self._confidences > _HOPELESS))
 
     def weigh(self, example: Example, placements: Placements) -> tuple[Floats, Floats]:
         """The terms of each placement's confidence, and how many samples it explains."""
-        evidence = evidence_of(example, self._heap, self._shadows, placements, self.is_taken)
+        evidence = evidence_of(example, self._heap, self._shadows, placements, self.is_taken, self._is_relief)
         return terms_of(example, placements, evidence, self._around), evidence.explained
 
-    def _judge(self, nodes: Ints) -> None:
-        for owner in np.unique(self._owners[nodes]):
-            own = nodes[self._owners[nodes] == owner]
+    def _judge(self, is_due: Flags) -> None:
+        for owner in np.unique(self._owners[is_due]):
+            own = np.flatnonzero(is_due & (self._owners == owner))
             terms, explained = self.weigh(self._examples[owner], self._placements.taken(own))
             self._confidences[own] = confidences_of(terms)
             self._worths[own] = self._confidences[own] ** 2 * explained
 
     def _ranked(self, is_wanted: Flags) -> Ints:
-        nodes = np.flatnonzero(is_wanted)
+        nodes = np.flatnonzero(is_wanted).astype(np.int32)
         return nodes[np.argsort(-self._worths[nodes], kind="stable")]
 
     def _winner(self, accepted: Ints) -> int:

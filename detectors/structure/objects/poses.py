@@ -64,7 +64,7 @@ def offset_of(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose) -> V
 
 @formula
 def likeness(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose, tolerance: float) -> float:
-    """From 0 to 1: whether two samples are close, equally flat, and lie the same way."""
+    """From 0 to 1: whether two samples are close, equally flat, and face the same way."""
     if min(own, theirs) == NOTHING:
         return 0.0
     offset, normal = offset_of(model, own, scan, theirs, pose), row(model.normals, own)
@@ -73,6 +73,7 @@ def likeness(model: Shell, own: int, scan: Shell, theirs: int, pose: Pose, toler
     apart = ours * dot(offset, normal) ** 2 + max(math.sqrt(dot(offset, offset)) - slack, 0.0) ** 2
     cosine = dot(normal, apply(pose.axes, row(scan.normals, theirs)))
     alike = 1 - 1.3 * ours * other * (1 - cosine * cosine) - 0.5 * (ours - other) ** 2
+    alike -= model.sided[own] * scan.sided[theirs] * max(-cosine, 0.0)
     return max(alike, 0.0) * max(1 - apart / (tolerance * tolerance), 0.0) ** 2
 
 

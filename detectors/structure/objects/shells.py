@@ -16,12 +16,14 @@ CELL = 0.05  # metres
 NOTHING = -1
 _NEIGHBOURHOOD = 2.1  # in cells
 _REACH = 3  # in cells: how far from a sample the grid knows of it
+_GRAZING = 0.35  # a cosine: at a flatter angle, it is unsure which side was seen
 _ROUND, _FLAT = 0.15, 0.5  # a neighbourhood's breadth less its depth, for its length: of a rod, and of a board's rim
 
 
 class Shell(NamedTuple):
     points: Floats  # shuffled, so that the first few are an even sample
-    normals: Floats  # with either sign
+    normals: Floats
+    sided: Floats  # from 0 to 1: how sure it is that a normal points out of the material
     flatness: Floats  # 0 on a rod or a lump, whose normal means nothing; 1 on a board
     nearest: Ints  # for each voxel, a sample or `NOTHING`
     corner: Vector
@@ -32,7 +34,11 @@ def sampled(points: Floats, cell: float) -> tuple[Floats, Ints]:
     """The mean of the points in each voxel, shuffled, and the sample of each point."""
     rows, places = one_in_each_cell(points, cell)
     places = np.random.default_rng(0).permutation(len(rows)).astype(np.int32)[places]
-    return np.column_stack([np.bincount(places, column) for column in points.T]) / np.bincount(places)[:, None], places
+    return means_of(points, places), places
+
+
+def means_of(vectors: Floats, places: Ints) -> Floats:
+    return np.column_stack([np.bincount(places, column) for column in vectors.T]) / np.bincount(places)[:, None]
 
 
 def links_of(samples: Floats, cell: float) -> csr_array:
@@ -43,13 +49,22 @@ def links_of(samples: Floats, cell: float) -> csr_array:
 
 
 def shell_of(samples: Floats, links: csr_array, cell: float) -> Shell:
+    """Its normals have either sign."""
     corner = samples.min(axis=0) - (_REACH + 0.5) * cell
     shape = ((samples.max(axis=0) - corner) / cell).astype(int) + _REACH + 2
     nearest = np.full(shape, NOTHING, np.int32)
-    shell = Shell(samples, np.empty_like(samples), np.empty(len(samples)), nearest, tuple(corner.tolist()), cell)
+    sided, flatness = np.zeros((2, len(samples)))
+    shell = Shell(samples, np.empty_like(samples), sided, flatness, nearest, tuple(corner.tolist()), cell)
     _orient(shell, links.indptr, links.indices)
     _spread(shell, np.full(shape, (_REACH + 0.5) ** 2, np.float32))
     return shell
+
+
+def face(shell: Shell, outwards: Floats) -> None:
+    """Turns the normals towards the directions from which the samples were seen."""
+    cosines = np.einsum("ij,ij->i", shell.normals, outwards)
+    shell.normals[cosines < 0] *= -1
+    shell.sided[:] = (np.abs(cosines) / _GRAZING).clip(0, 1) * shell.flatness
 
 
 @formula

@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
-from ...arrays import Floats, Ints
-from ..elements import Element
+from ...arrays import Flags, Floats, Ints
+from ..elements import Element, Room
 from ..site import Site
 from .anchors import Anchors
+from .heaps import SHEETS
 from .placing import Placements
+from .sight import sight_of
 
 _FLOORS, _WALLS = ("floor", "ground"), ("wall", "facade")
 _STEP = 0.15  # metres that a floor may be above the middle of something that lies on it
 _ASIDE = 2.0  # a metre beside a floor counts as so many above it
 _LEVEL = _SQUARE = 0.98  # cosines
 _PUSHED, _CLEAR = 0.4, 0.02  # metres to a wall: of a side that may really be against it, and of one that is
+_RELIEF, _ONWARD = 0.15, 0.5  # metres that scraps of a wall stand out from it, and go on past its ends
 _SHELF = 0.15  # square metres: the least that carries an object
 _PROBES = np.array([[x, y, 0.0] for x in (-0.3, 0, 0.3) for y in (-0.3, 0, 0.3)])  # within the unit footprint
 _BARE = 0.05  # metres from a probe to a point of the floor
@@ -30,6 +34,13 @@ class Surroundings:
         self._wall_sizes = np.ravel([wall.size for wall in walls])
         seen = [site.points_of(member) for floor in self._floors for member in floor.members]
         self._seen = KDTree(np.vstack([np.empty((0, 3)), *seen])[::2], balanced_tree=False, compact_nodes=False)
+        self._sheets = [element for element in structure if element.kind in SHEETS and element.size.min() < 1]
+        self._rooms = [(one, shapely.Polygon(one.outline[:, :2])) for one in structure if isinstance(one, Room)]
+        self._open = shapely.MultiLineString(
+            [np.roll(room.outline, -side, axis=0)[:2, :2] for room, _ in self._rooms for side in room.open_sides]
+        )
+        self.is_indoors = bool(self._rooms) and all(floor.kind == "floor" for floor in self._floors)
+        self.sight, self.noise = sight_of(site), site.noise
         self._bare = max(_BARE, 2 * site.spacing)
 
     def floor_under(self, points: Floats) -> Floats:
@@ -42,6 +53,34 @@ class Surroundings:
             heights = np.where(distances < least, points[:, 2] - offsets[:, 2] / floor.axes[2, 2], heights)
             least = np.minimum(least, distances)
         return heights
+
+    def is_relief(self, points: Floats) -> Flags:
+        """Whether each point lies on a floor, a wall or a ceiling, or a little past the end of one."""
+        is_on = np.zeros(len(points), bool)
+        for sheet in self._sheets:
+            margins = np.where(np.arange(3) == sheet.size.argmin(), _RELIEF, _ONWARD)
+            is_on |= (np.abs((points - sheet.center) @ sheet.axes.T) < sheet.size / 2 + margins).all(axis=1)
+        return is_on
+
+    def is_outside(self, points: Floats) -> Flags:
+        """Whether each point of an indoor scan is behind its walls, as what a mirror or a window shows is."""
+        is_outside = np.full(len(points), self.is_indoors)
+        for _, outline in self._rooms:
+            is_outside &= ~shapely.contains_xy(outline, points[:, :2])
+        if is_outside.any() and not self._open.is_empty:
+            places = shapely.points(points[is_outside, :2])
+            least = np.min([shapely.distance(outline, places) for _, outline in self._rooms], axis=0)
+            is_outside[is_outside.copy()] = shapely.distance(self._open, places) > least + _CLEAR
+        return is_outside
+
+    def headroom(self, points: Floats) -> Floats:
+        """From each point up to the top of the room that it is in; infinite outside the rooms."""
+        gaps = np.full(len(points), np.inf)
+        for room, outline in self._rooms:
+            above = room.center[2] + room.size[2] / 2 - points[:, 2]
+            is_in = (above > -_STEP) & (above < gaps) & shapely.contains_xy(outline, points[:, :2])
+            gaps[is_in] = above[is_in]
+        return gaps
 
     def grounds(self, anchors: Anchors) -> tuple[Ints, Floats]:
         """Anchors, and what each may rest on: the floor, and also the highest level anchor under it."""

@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ....errors import PrimitivaError
 from ...arrays import Flags, Floats, Ints
 from ...outlooks import axes_about, spiral
 from ...raster import draw
 from .anchors import Anchors, anchors_of
-from .shells import CELL, NOTHING, Shell, links_of, sampled, shell_of
+from .shells import CELL, NOTHING, Shell, face, links_of, means_of, sampled, shell_of
 
 VIEWS = spiral(24)  # towards the eye
 _CELLS = 36  # the most along an example, and an eighth of that the fewest
 _PIXEL = 0.6  # in cells
-_ANCHORS = 4
+_ANCHORS = 7
 _PROBES = 48
 _SKIRT = 0.15  # metres above its foot
 _LATITUDE = 0.15  # the standard deviation of the logarithm of a side, in a class of like examples
 _LONGER = 0.25  # what is added for the long side of an oblong, as tables and sofas come in all lengths
-_PLAUSIBLE = (0.05, 12.0)  # metres, of the longest side
-_UNITS = np.array([0.001, 0.01, 0.0254, 100.0, 1000.0])
+_OPPOSITE = -0.2  # the product of the mean directions from which two sides of a board are seen is less
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +75,23 @@ def train(name: str, examples: Mapping[str, tuple[Floats, Ints]]) -> TrainedClas
     trained = []
     for (key, mesh), size in zip(meshes.items(), sizes, strict=True):
         cell = float(np.clip(CELL, size.max() / _CELLS, size.max() / _CELLS * 8))
-        samples, shown = _seen_from_all_round(*mesh, size, cell)
+        samples, outwards, shown = _seen_from_all_round(*mesh, size, cell)
         if not len(samples):
             raise PrimitivaError(f"The example {name}/{key} has no surface to learn from")
-        links = links_of(samples, cell)
+        links = _on_one_side(links_of(samples, cell), outwards)
         shell = shell_of(samples, links, cell)
-        anchors = _distinct(anchors_of(shell, links, np.full(len(samples), NOTHING, np.int32), 3 * _ANCHORS), size)
+        face(shell, outwards)
+        anchors = _distinct(anchors_of(shell, links, np.full(len(samples), NOTHING, np.int32), 2 * _ANCHORS), size)
         usual = np.quantile(_log_sides(sizes), [0, 1], axis=0)
         trained.append(Example(name, key, size, _latitude(size, sizes), usual, shell, shown, anchors))
     return TrainedClass(name, trained)
 
 
 def _centred(name: str, vertices: Floats, triangles: Ints) -> Floats:
-    """A mesh of a size that no furniture has is taken to be in the unit that brings it nearest to a metre."""
     used = np.asarray(vertices, float)[triangles.ravel()]
-    if not len(used) or not np.isfinite(used).all() or not (longest := np.ptp(used, axis=0).max()):
+    if not len(used) or not np.isfinite(used).all() or not np.ptp(used, axis=0).any():
         raise PrimitivaError(f"The example {name} has no surface to learn from")
-    unit = 1.0 if _PLAUSIBLE[0] <= longest <= _PLAUSIBLE[1] else _UNITS[np.abs(np.log(longest * _UNITS)).argmin()]
-    return (vertices - (used.min(axis=0) + used.max(axis=0)) / 2) * unit
+    return vertices - (used.min(axis=0) + used.max(axis=0)) / 2
 
 
 def _log_sides(sizes: Floats) -> Floats:
@@ -113,8 +112,8 @@ def _view_axes() -> Floats:
     return np.array([axes_about(direction) for direction in VIEWS])
 
 
-def _seen_from_all_round(vertices: Floats, triangles: Ints, size: Floats, cell: float) -> tuple[Floats, Flags]:
-    """Samples of the outside of a mesh, and which views show each."""
+def _seen_from_all_round(vertices: Floats, triangles: Ints, size: Floats, cell: float) -> tuple[Floats, Floats, Flags]:
+    """Samples of the outside of a mesh, the mean direction from which each was hit, and which views show it."""
     pixel = _PIXEL * cell
     hits, pictures = [], []
     for axes in _view_axes():
@@ -123,15 +122,23 @@ def _seen_from_all_round(vertices: Floats, triangles: Ints, size: Floats, cell: 
         y, x = np.nonzero(heights > -np.inf)
         hits.append((np.column_stack([x + 0.5, y + 0.5, heights[y, x]]) - half) @ axes * pixel)
         pictures.append((axes, half, heights))
-    samples, shown = sampled(np.vstack(hits), cell)[0], []
+    (samples, places), shown = sampled(np.vstack(hits), cell), []
+    outwards = means_of(VIEWS.repeat([len(own) for own in hits], axis=0), places)
     for axes, half, heights in pictures:
         x, y, z = (samples @ (axes.T / pixel) + half).T
         shown.append(z >= heights[y.astype(int), x.astype(int)] - 1.5 / _PIXEL)
-    return samples, np.column_stack(shown)
+    return samples, outwards, np.column_stack(shown)
+
+
+def _on_one_side(links: csr_array, outwards: Floats) -> csr_array:
+    """Less those through a board. Its two faces together would look like a lump, and a scan sees only one."""
+    ends = links.nonzero()
+    is_kept = np.einsum("ij,ij->i", outwards[ends[0]], outwards[ends[1]]) > _OPPOSITE
+    return csr_array((is_kept[is_kept], (ends[0][is_kept], ends[1][is_kept])), links.shape)
 
 
 def _distinct(anchors: Anchors, size: Floats) -> Anchors:
-    """The largest anchors, less undersides and the mirror images of others. Without any, the sides of the bounds."""
+    """The largest anchors, less undersides and the backs of others. Without any, the sides of the bounds."""
     if not len(anchors.centers):
         axes = np.array([np.roll(np.eye(3), turn, axis=0) for turn in range(3)])
         return Anchors(np.zeros((3, 3)), axes, axes[:, :2] @ size)
@@ -140,6 +147,6 @@ def _distinct(anchors: Anchors, size: Floats) -> Anchors:
         is_underside = abs(normal[2]) > 0.9 and center[2] < -size[2] / 4
         is_parallel = np.abs(anchors.axes[kept, 2] @ normal) > 0.95
         is_near = np.linalg.norm(anchors.centers[kept] - center, axis=1) < 2 * CELL
-        if not (is_underside and index) and not (is_parallel & is_near).any():
+        if not is_underside and not (is_parallel & is_near).any():
             kept.append(index)
-    return Anchors(*(column[kept[: _ANCHORS + 1]] for column in anchors))
+    return Anchors(*(column[kept[:_ANCHORS] or [0]] for column in anchors))
