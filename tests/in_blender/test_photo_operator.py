@@ -106,3 +106,9 @@ def test_a_refusal_leaves_the_scene_unchanged(scene, arguments, message):
         bpy.ops.primitiva.photo(**arguments)
     assert blocks() == before
     assert scene.render.resolution_x == 1920
+
+
+def test_a_real_photograph_has_no_box_that_is_out_of_sight(scene, data):
+    path = sorted((data / "nyu" / "validation").glob("*.jpg"))[7]
+    assert all(group["members"] for group in primitiva.photo(path).groups)
+    assert bpy.ops.primitiva.photo(filepath=str(path)) == {"FINISHED"}

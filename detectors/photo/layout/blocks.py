@@ -87,7 +87,7 @@ def hits(blocks: Floats, rays: Floats | Singles) -> tuple[Singles, NDArray[np.in
     return np.where((depths > 0) & (enter < leave), depths, np.float32(np.inf)), sides
 
 
-def rendered(blocks: list[Floats], rays: Floats) -> tuple[Singles, Ints]:
+def rendered(blocks: list[Floats], rays: Floats | Singles) -> tuple[Singles, Ints]:
     """The depth of each of (..., 3) rays, and its face: six times the number of the block, plus the side."""
     flat = np.asfortranarray(rays.reshape(-1, 3), np.float32)
     depths, faces = np.full(len(flat), np.inf, np.float32), np.full(len(flat), -1, np.int32)

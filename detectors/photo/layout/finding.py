@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Singles
 from ..view import View
-from .blocks import Layout, is_within
+from .blocks import Layout, is_within, rendered
 from .boxes import Taken, candidates, chosen, merit_of
 from .edges import edges_of
 from .evidence import Evidence, gathered
@@ -19,6 +19,7 @@ from .sureness import appraised
 
 _SURE, _LIKELY = (0.85, 0.3), (0.5, 0.3)  # confidences, in a bare picture and in a busy one
 _MOST_ROUNDS = 3
+_FEWEST_CELLS = 8
 
 
 def find_layout(picture: NDArray[np.uint8], view: View, segments: Floats, normals: Singles) -> Layout:
@@ -41,7 +42,7 @@ def find_layout(picture: NDArray[np.uint8], view: View, segments: Floats, normal
             break
     boxes = _refitted(boxes, evidence)
     room = _room(evidence, boxes)
-    return appraised(room.block, [box for box in boxes if is_within(box.block, room.block)], evidence)
+    return appraised(room.block, _shown(boxes, room.block, evidence), evidence)
 
 
 def _left(evidence: Evidence, claimants: list[Taken]) -> Evidence:
@@ -64,3 +65,10 @@ def _refitted(boxes: list[Taken], evidence: Evidence) -> list[Taken]:
         again = chosen(block, evidence, others, evidence.between(_LIKELY))[len(others) :]
         boxes = others[:number] + again + others[number:]
     return boxes
+
+
+def _shown(boxes: list[Taken], room: Floats, evidence: Evidence) -> list[Taken]:
+    """The last room or a later box may have left nothing of one in view."""
+    boxes = [box for box in boxes if is_within(box.block, room)]
+    owners = rendered([room, *(box.block for box in boxes)], evidence.cells)[1] // 6
+    return [box for number, box in enumerate(boxes, 1) if np.count_nonzero(owners == number) >= _FEWEST_CELLS]
