@@ -79,12 +79,15 @@ def hits(blocks: Floats, rays: Floats | Singles) -> tuple[Singles, NDArray[np.in
         low, high = offsets[::2] / local, offsets[1::2] / local
     near, far = np.minimum(low, high), np.maximum(low, high)
     is_within = ((offsets[::2] < 0) & (offsets[1::2] > 0)).all(axis=0)
-    crossings = np.where(is_within, far, near) if is_within.any() else near
-    enter, leave = near.max(axis=0), far.min(axis=0)
-    depths = np.where(is_within, leave, enter)
-    is_met, is_high = crossings[:2] == depths, ((local > 0) == is_within).view(np.int8)
-    sides = np.where(is_met[0], is_high[0], np.where(is_met[1], 2 + is_high[1], 4 + is_high[2]))
-    return np.where((depths > 0) & (enter < leave), depths, np.float32(np.inf)), sides
+    crossings, depths, leave = near, near.max(axis=0), far.min(axis=0)
+    is_missed = ~(depths < leave)
+    if is_within.any():
+        crossings, depths = np.where(is_within, far, near), np.where(is_within, leave, depths)
+    (on_x, on_y), (x, y, z) = crossings[:2] == depths, ((local > 0) == is_within).view(np.int8)
+    sides = 4 + z + on_y * (y - z - 2)  # arithmetic is several times as quick as `where`
+    sides += on_x * (x - sides)
+    depths[is_missed | (depths <= 0)] = np.inf
+    return depths, sides
 
 
 def rendered(blocks: list[Floats], rays: Floats | Singles) -> tuple[Singles, Ints]:

@@ -66,8 +66,8 @@ class Evidence:
     free: Segments  # those that are not claimed
     probes: Probes
     support: NDArray[np.int8]  # (TURNS, height, width)
-    grid: Floats  # (m, 3) rays, row by row
-    facing: Floats  # (m, 3): their normals in the world, times their confidence
+    grid: Singles  # (m, 3) rays, row by row
+    facing: Singles  # (m, 3): their normals in the world, times their confidence
     cells: Singles  # (rows, columns, 3) rays
     room: Floats = field(default_factory=OPEN.copy)  # the best so far
     nearness: Singles | None = None  # the inverse depth of the boxes that are taken, by cell
@@ -95,8 +95,9 @@ class Evidence:
     def agreements(self, blocks: Floats) -> tuple[Singles, Singles]:
         """(blocks, m): the depth of each on the grid, and the part of the normal there that points out of it."""
         depths, sides = hits(blocks, self.grid)
-        x, y, z = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ self.facing.T.astype(np.float32)
-        return depths, np.where(sides < 2, x, np.where(sides < 4, y, z)) * ((sides & 1) * 2 - 1)
+        x, y, z = axes_of(blocks).transpose(1, 0, 2).astype(np.float32) @ self.facing.T
+        axes = sides >> 1
+        return depths, (x * (axes == 0) + y * (axes == 1) + z * (axes == 2)) * ((sides & 1) * 2 - 1)
 
     def unclaimed(self) -> Flags:
         """For each probe."""
@@ -150,7 +151,8 @@ def gathered(picture: NDArray[np.uint8], view: View, ends: Floats, normals: Sing
     grid = view.rays(np.indices(view.size, np.int16).T[coarse].reshape(-1, 2))
     facing = normals[coarse].reshape(-1, 3) @ view.rotation
     coarse_rays = view.rays(np.indices(-(-np.array(view.size) // CELL)).T * CELL + (CELL - 1) / 2).astype(np.float32)
-    return Evidence(view, segments, segments, probes, support, grid, facing, coarse_rays)
+    columns = np.asfortranarray(grid, np.float32), np.asfortranarray(facing, np.float32)
+    return Evidence(view, segments, segments, probes, support, *columns, coarse_rays)
 
 
 def turns_of(across: Floats, down: Floats) -> Ints:

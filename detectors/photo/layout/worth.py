@@ -13,6 +13,7 @@ _CREASE_MISS = 0.2  # two faces of one box may well look alike
 _STRICTNESS = (1, 0.3)  # a factor of both, as things hide each other in a busy picture
 _FACING = (6, 12)  # the worth of a sample of the normal map
 _USUAL_TOP, _ODD_TOP = 0.75, (400, 2500)  # metres, and the cost of one metre from that
+_CHUNK = 48  # blocks that stay in the processor's cache
 
 
 def creases_of(blocks: Floats, evidence: Evidence) -> Flags:
@@ -24,9 +25,15 @@ def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
     """The edges that are borne out, less those that are not, and the normals that it explains better than the room."""
     seen, borne = tallied(blocks, evidence, samples)
     costs = np.where(creases_of(blocks, evidence), _CREASE_MISS, _OUTLINE_MISS) * evidence.between(_STRICTNESS)
-    depths, agreements = evidence.agreements(blocks)
-    gained = ((1 / depths > evidence.nearest(evidence.grid)) * (agreements - evidence.backdrop[1])).sum(axis=1)
     # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
     is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
     odd = is_footless * evidence.between(_ODD_TOP) * np.square(blocks[:, TOP] - _USUAL_TOP)
-    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * gained - odd
+    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * _gained(blocks, evidence) - odd
+
+
+def _gained(blocks: Floats, evidence: Evidence) -> Floats:
+    gained, nearest = np.empty(len(blocks)), evidence.nearest(evidence.grid).astype(np.float32)
+    for part in (slice(start, start + _CHUNK) for start in range(0, len(blocks), _CHUNK)):
+        depths, agreements = evidence.agreements(blocks[part])
+        gained[part] = ((1 / depths > nearest) * (agreements - evidence.backdrop[1])).sum(axis=1)
+    return gained
