@@ -14,7 +14,6 @@ from primitiva.detectors.photo.patches.examples import depth_normals
 from primitiva.formats.rgbd import read_frames
 
 from .frames import Array
-from .scenes.blocks import LOOKS, boxes_in_a_room
 from .scenes.shaded import Shot, Style, shot
 from .tables import print_head, print_row
 
@@ -79,7 +78,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="of RGB-D frames, with their calibration")
     parser.add_argument("--renders", type=int, default=20, help="of each kind")
-    parser.add_argument("--looks", nargs="*", default=LOOKS, choices=(*LOOKS, "cycles"))
     parser.add_argument("--every", type=int, default=1, help="take every so many frames")
     arguments = parser.parse_args()
     counts = "Within 5% and 2°", "Within 5°", "Assumed", "Doubted"
@@ -89,9 +87,6 @@ def main() -> None:
     if seeds := range(arguments.renders):
         for name, style in STYLES.items():
             _report(name, (shot(seed, style) for seed in seeds))
-        for look in arguments.looks:
-            rooms = (boxes_in_a_room(seed, look) for seed in seeds)
-            _report(f"Lamps, {look}", (Shot(room.picture, room.camera.fx, room.rotation) for room in rooms))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from .tables import print_head, print_row
 _CROP = np.array([[45, 471], [41, 601]]) / [[480], [640]]  # the part of a Kinect's picture that has depth
 _LIMITS = (11.25, 22.5, 30)
 _COVERAGES = (10, 25, 50, 75, 100)
-_VARIANTS = ("constant", "sparse", "dense", "manhattan", "final")
+_VARIANTS = ("constant", "sparse", "dense", "manhattan", "refined")
 
 
 def measure(frame: Frame, model: NormalModel) -> dict[str, Singles]:
@@ -31,14 +31,14 @@ def measure(frame: Frame, model: NormalModel) -> dict[str, Singles]:
     calibration = calibrate(frame.picture)
     start = time.process_time()
     found = predict(frame.picture, model, calibration)
-    final = found.normals
+    refined = found.normals
     seconds = np.float32([time.process_time() - start])
     truth = depth_normals(frame.depth, frame.camera)
     (top, bottom), (left, right) = (_CROP * np.array(frame.depth.shape)[:, None]).round().astype(int)
     known = np.zeros(frame.depth.shape, bool)
     known[top:bottom:2, left:right:2] = True
     known &= truth.any(axis=2)
-    maps = (np.broadcast_to(np.float32([0, 0, -1]), truth.shape), found.sparse, found.dense, found.manhattan, final)
+    maps = (np.broadcast_to(np.float32([0, 0, -1]), truth.shape), found.sparse, found.dense, found.manhattan, refined)
     measures = {"confidence": found.confidence[known], "seconds": seconds}
     for name, normals in zip(_VARIANTS, maps, strict=True):
         angles = np.degrees(np.arccos((normals[known] * truth[known]).sum(axis=1).clip(-1, 1)))
@@ -71,7 +71,7 @@ def report(folders: list[Path], model: NormalModel, most: int) -> None:
     order = np.argsort(-pooled["confidence"])
     for coverage in _COVERAGES:
         surest = order[: len(order) * coverage // 100]
-        print_row(coverage, float(pooled["confidence"][surest].mean()), *columns(pooled["final"][surest]))
+        print_row(coverage, float(pooled["confidence"][surest].mean()), *columns(pooled["refined"][surest]))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from mathutils import Vector
 from . import records
 from .inputs import our_modifier
 
-_FLATTENED = "primitiva_flattened"
+_FLATTENED, _CULLED = "primitiva_flattened", "primitiva_culled"
 
 
 def views(screens: Iterable[Screen]) -> Iterator[SpaceView3D]:
@@ -24,9 +24,8 @@ def show_colors(root: Object, screens: Iterable[Screen]) -> None:
     if source and copy:
         source.hide_set(True)
     has_dots = bool(copy and our_modifier(copy))
-    for view in views(screens):
-        # Dots have materials. A mesh has a colour attribute, and in that mode primitives show their object colour.
-        view.shading.color_type = "MATERIAL" if has_dots else "VERTEX"
+    # Dots have materials. A mesh has a colour attribute, and in that mode primitives show their object colour.
+    for view in _colored(screens, "MATERIAL" if has_dots else "VERTEX"):
         view.shading.show_object_outline &= not has_dots  # it would draw a black ring round each
         _show(root, view)
 
@@ -37,9 +36,8 @@ def show_scans(scans: list[Object], screens: Iterable[Screen], frame: bool) -> N
     corners = [obj.matrix_world @ Vector(corner) for obj in scans for corner in _bounds(obj)]
     low, high = (Vector([end(axis) for axis in zip(*corners, strict=True)]) for end in (min, max))
     size = (high - low).length
-    for view in views(screens):
-        if has_dots or any(obj.data.color_attributes for obj in scans):
-            view.shading.color_type = "MATERIAL" if has_dots else "VERTEX"
+    has_colors = any(obj.data.color_attributes for obj in scans)
+    for view in _colored(screens, "MATERIAL" if has_dots else "VERTEX" if has_colors else None):
         view.shading.show_object_outline &= not has_dots
         for obj in scans if view.local_view else ():
             obj.local_view_set(view, True)
@@ -58,34 +56,48 @@ def _bounds(obj: Object) -> list[list[float]]:
 
 
 def show_materials(root: Object, screens: Iterable[Screen]) -> None:
-    for view in views(screens):
-        view.shading.color_type = "MATERIAL"
+    for view in _colored(screens, "MATERIAL"):
         _show(root, view)
 
 
 def show_textures(screens: Iterable[Screen]) -> None:
     """The solid view cuts by alpha only in this mode."""
-    for view in views(screens):
-        view.shading.color_type = "TEXTURE"
+    _colored(screens, "TEXTURE")
 
 
 def show_photo(root: Object, screens: Iterable[Screen]) -> None:
     """Look through the scene's camera. The solid view has the baked texture, and the material preview the live one."""
-    for view in views(screens):
-        view.shading.color_type, view.region_3d.view_perspective = "TEXTURE", "CAMERA"
+    for view in _colored(screens, "TEXTURE", is_culled=True):
+        view.region_3d.view_perspective = "CAMERA"
         _show(root, view)
 
 
 def light_flatly(screens: Iterable[Screen], is_flat: bool) -> None:
-    """Shading would keep dots from the colours of a legend. Only a screen that was changed is changed back."""
-    lights: Any = ("STUDIO", "FLAT") if is_flat else ("FLAT", "STUDIO")
-    before, after = lights
-    for screen in (screen for screen in screens if bool(screen.get(_FLATTENED)) != is_flat):
-        changed = [view.shading for view in views([screen]) if view.shading.light == before]
-        for shading in changed:
-            shading.light = after
-        if not screen.pop(_FLATTENED, False) and changed:
-            screen[_FLATTENED] = True
+    """Shading would keep dots from the colours of a legend."""
+    for screen in screens:
+        _switch(screen, _FLATTENED, "light", ("STUDIO", "FLAT"), is_flat)
+
+
+def _colored(screens: Iterable[Screen], color_type: Any, *, is_culled: bool = False) -> list[SpaceView3D]:
+    """The solid view ignores a material's culling, without which a photograph's walls would hide its room."""
+    colored: list[SpaceView3D] = []
+    for screen in screens:
+        _switch(screen, _CULLED, "show_backface_culling", (False, True), is_culled)
+        colored += views([screen])
+    for view in colored:
+        view.shading.color_type = color_type or view.shading.color_type
+    return colored
+
+
+def _switch(screen: Screen, mark: str, setting: str, values: tuple[Any, Any], is_on: bool) -> None:
+    """Only a screen that was changed is changed back."""
+    if bool(screen.get(mark)) == is_on:
+        return
+    changed = [view.shading for view in views([screen]) if getattr(view.shading, setting) == values[not is_on]]
+    for shading in changed:
+        setattr(shading, setting, values[is_on])
+    if not screen.pop(mark, False) and changed:
+        screen[mark] = True
 
 
 def _show(root: Object, view: SpaceView3D) -> None:

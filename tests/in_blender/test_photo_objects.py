@@ -11,6 +11,7 @@ from mathutils import Vector
 from photographs import GREEN, RED, painted, render
 
 import primitiva
+from primitiva.blender import viewport
 from primitiva.blender.photos import exporting
 from primitiva.blender.photos.building import build_photo
 from primitiva.blender.results import read_result
@@ -173,3 +174,14 @@ def test_a_length_that_cannot_scale_is_refused(root, known, length, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.primitiva.photo_scale(known=known, length=length)
     assert root.scale[:] == (1, 1, 1)
+
+
+@pytest.mark.parametrize("was_culled", [False, True])
+def test_the_solid_view_looks_through_walls_until_another_result_is_shown(root, was_culled):
+    screen = bpy.data.screens["Layout"]
+    (view,) = viewport.views([screen])
+    view.shading.show_backface_culling = was_culled
+    viewport.show_photo(root, [screen])
+    assert view.shading.show_backface_culling
+    viewport.show_materials(root, [screen])
+    assert view.shading.show_backface_culling == was_culled
