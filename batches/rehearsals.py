@@ -60,6 +60,7 @@ REHEARSALS = (
     Rehearsal("solid", samples.scanned_block),
     Rehearsal("solid", samples.block),
     Rehearsal("lod", samples.prop),
+    Rehearsal("lod", samples.ring, {}, {"triangles": [1100]}),  # so many that collapses are estimated
     Rehearsal("lod", samples.prop, {"errors": [0.05]}),
     Rehearsal("lod", samples.prop, {"bake": True}, _SMALL_ATLAS),
     Rehearsal("lod", samples.prop, {"billboards": 2}, _SMALL_ATLAS),

@@ -1,13 +1,14 @@
 """What was found in a photograph, as meshes and as maps of its pixels."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..detectors.arrays import Singles
-from ..detectors.photo.result import Photo
+from ..detectors.photo.result import Photo, normal_colors, shades_of
 from ..files import replacing
 from ..proxies.colliders.result import placed_mesh
 from ..proxies.scenes.palette import COLORS
@@ -39,24 +40,18 @@ def write_meshes(found: Photo, path: Path) -> None:
         mesh_files.write(list(patches_of(found)), found.up, scratch)
 
 
-def normal_colors(found: Photo) -> Singles:
-    """The usual colours of a normal map, from 0 to 1: red to the right, green up, and blue towards the camera."""
-    return found.normals * np.array([0.5, -0.5, -0.5], np.float32) + 0.5
-
-
 def write_normals(found: Photo, path: Path) -> None:
-    _write_map(found.normals if path.suffix.lower() == ".npy" else normal_colors(found), path)
+    _write_map(found.normals, normal_colors, path)
 
 
 def write_confidence(found: Photo, path: Path) -> None:
-    _write_map(found.confidence, path)
+    _write_map(found.confidence, lambda shares: np.dstack([shades_of(shares)] * 3), path)
 
 
-def _write_map(values: Singles, path: Path) -> None:
+def _write_map(values: Singles, colors_of: Callable[[Singles], NDArray[np.uint8]], path: Path) -> None:
     with replacing(path) as scratch:
         if path.suffix.lower() == ".npy":
             with scratch.open("wb") as file:  # given a name, numpy may add a suffix to it
                 np.save(file, values)
         else:
-            shades = np.atleast_3d(np.rint(values.clip(0, 1) * 255).astype(np.uint8))
-            write_png(np.broadcast_to(shades, (*values.shape[:2], 3)), scratch)
+            write_png(colors_of(values), scratch)

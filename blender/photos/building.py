@@ -12,10 +12,9 @@ from PIL import Image as Pillow
 
 from ...detectors.depth.camera import Camera
 from ...detectors.model import Model
-from ...detectors.photo.result import Photo
+from ...detectors.photo.result import Photo, normal_colors, shades_of
 from ...detectors.photo.view import View
 from ...errors import PrimitivaError
-from ...formats.photos import normal_colors
 from ...progress import Steps, finished
 from .. import records, roster
 from ..frames import set_frame
@@ -129,6 +128,9 @@ def _place(obj: Object, root: Object, view: View, signs: tuple[int, int, int]) -
 
 
 def _normal_images(found: Photo, name: str) -> dict[str, Image]:
-    maps = {"normals": normal_colors(found), "confidence": found.confidence}
-    shades = {key: Pillow.fromarray(np.rint(values.clip(0, 1) * 255).astype(np.uint8)) for key, values in maps.items()}
-    return {key: images.new_picture(f"{name} {key.title()}", one, is_data=True) for key, one in shades.items()}
+    """At the working size, which has all their detail."""
+    maps = {"normals": normal_colors(found.coarse_normals), "confidence": shades_of(found.coarse_confidence)}
+    return {
+        key: images.new_picture(f"{name} {key.title()}", Pillow.fromarray(one), is_data=True)
+        for key, one in maps.items()
+    }

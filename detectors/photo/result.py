@@ -16,6 +16,15 @@ _MAPS = ("coarse_normals", "coarse_confidence")
 _LISTS = ("lines", "junctions", "vanishing_points")
 
 
+def shades_of(shares: Singles) -> NDArray[np.uint8]:
+    return (shares.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+
+
+def normal_colors(normals: Singles) -> NDArray[np.uint8]:
+    """Those of a normal map: red to the right, green up, and blue towards the camera."""
+    return shades_of(normals * np.array([0.5, -0.5, -0.5], np.float32) + 0.5)
+
+
 @dataclass(kw_only=True)
 class Photo(Model):
     """Z is up, x and y run along the walls, and the origin is on the floor under the camera.

@@ -103,14 +103,14 @@ class Evidence:
         """For each probe."""
         return self.support.take(self.probes.cells) != CLAIMED
 
-    def nearest(self, rays: Floats) -> Floats:
+    def nearest(self, rays: Floats | Singles) -> Floats:
         """The inverse depth of the boxes that are taken, or 0."""
         if self.nearness is None:
             return np.zeros(len(rays))
         x, y = (self.view.project(rays + self.view.position).T / CELL).astype(np.intp)
         return self.nearness.take(y * self.nearness.shape[1] + x, mode="clip")
 
-    def is_open(self, rays: Floats) -> Flags:
+    def is_open(self, rays: Floats | Singles) -> Flags:
         return self.nearest(rays) == 0
 
     def without(self, claims: Sequence[Claim]) -> "Evidence":

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Singles
 from .blocks import axes_of, hits, sizes_of
 from .edges import IS_LOW, IS_UPRIGHT, tallied
 from .evidence import Evidence
@@ -103,7 +103,7 @@ def _stray_lines(blocks: Floats, evidence: Evidence) -> Signs:
     }
 
 
-def _is_before(blocks: Floats, rays: Floats) -> Flags:
+def _is_before(blocks: Floats, rays: Floats | Singles) -> Flags:
     return np.isfinite(hits(blocks, rays * [1, 1, 1 / _APRON])[0]) & (rays[:, 2] < 0)
 
 
