@@ -24,6 +24,8 @@ def import_package_as(name: str) -> None:
 
 
 if __name__ == "__main__":
+    # Blender ignores the variable, and with its own empty profile would not find the extension's wheels.
+    sys.path += [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if path not in sys.path]
     import_package_as(sys.argv[-1])
     if module := os.environ.pop("PRIMITIVA_PRELOAD", None):  # while the owner still has other work
         import_module(f"{sys.argv[-1]}.{module}")

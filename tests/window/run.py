@@ -12,6 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 EXAMPLE = HERE.parents[1] / "examples" / "plate.ply"
+PICTURE = HERE.parents[1] / "examples" / "room.jpg"
 WINDOW = ("--enable-event-simulate", "-noaudio", "--window-geometry", "0", "0", "1400", "900")
 BACKGROUND = ("--background", "--python-exit-code", "1")
 
@@ -50,6 +51,7 @@ def check(program, archive, scan, large, screenshots, folder):
     blender("--command", "primitiva", "detect", scan, "-o", result, "-o", folder / "written.blend")
     assert json.loads(result.read_text("utf-8"))["primitives"]
     blender(*BACKGROUND, folder / "written.blend", "--python", HERE / "without_extension.py", profile="without")
+    blender("--command", "primitiva", "photo", PICTURE, "-o", folder / "photo.glb")  # its writer needs the wheels
     blender("--command", "primitiva", "detect", folder / "missing.ply", status=1)
 
 
