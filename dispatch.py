@@ -146,7 +146,7 @@ def carry_out(  # noqa: PLR0913
     inputs, common = ([source, preset.path], preset.common | options) if preset else ([source], options)
     if threads := common.get("threads"):
         os.environ.setdefault("RAYON_NUM_THREADS", str(threads))  # lazrs takes no other limit
-    if api.is_folder(source):
+    if command.reads == api.READS and api.is_folder(source):
         inputs += inputs_in(source, api.READS)
     for output in outputs:
         api.check_writable(output, inputs=inputs, suffixes=command.suffixes, through_blender=command.through_blender)
@@ -161,7 +161,7 @@ def carry_out(  # noqa: PLR0913
         result, capture = _run(name, source, options, picked(SOURCE, common), preset, progress)
         for write_map, output in mapped:
             write_map(result, output)
-        for output in outputs:
+        for output in sorted(outputs, key=lambda path: path.suffix.lower() != ".json"):  # JSON is never refused
             progress(1, f"Writing {output.name}")
             command.write(result, output, capture, name=name_of(source))
         for output in labels:

@@ -131,7 +131,7 @@ def _thinned(model: Model, capture: Capture) -> tuple[Model, Capture]:
 def judged(command: str, result: Any, source: Any) -> tuple[float, str]:
     """Its error, from 0 to 1, and its picture, as a JPEG in base 64."""
     if isinstance(result, Photo):
-        return _unplaced(result, source), _encoded(_beside_its_faces(result, source.pixels))
+        return _unplaced(result, source), _encoded(_beside_its_faces(result))
     if isinstance(result, RobotColliders):
         result = result.at_rest()
         source = result.source
@@ -146,14 +146,14 @@ def judged(command: str, result: Any, source: Any) -> tuple[float, str]:
     return error, _encoded(thumbnail(model, source, patches, PICTURE_SIZE))
 
 
-def _beside_its_faces(found: Photo, picture: Any) -> Any:
+def _beside_its_faces(found: Photo) -> Any:
     """Each plane has the colour of its normal."""
     from PIL import Image, ImageOps
 
     normals = np.array([*(plane.parameters["normal"] for plane in found.primitives), [-1, -1, -1]])
     half = PICTURE_SIZE[0] // 2, PICTURE_SIZE[1]
-    faces = (160 + 90 * normals).astype(np.uint8)[found.labels]
-    return np.hstack([np.asarray(ImageOps.pad(Image.fromarray(one), half)) for one in (picture, faces)])
+    pictures: Any = found.picture, (160 + 90 * normals).astype(np.uint8)[found.labels]
+    return np.hstack([np.asarray(ImageOps.pad(Image.fromarray(one), half)) for one in pictures])
 
 
 def _encoded(picture: Any) -> str:

@@ -365,7 +365,7 @@ TRAIN = (
         maximum=100_000,
     ),
     Option("afresh", bool, False, "Start the network from random weights, and not from those of Primitiva's model"),
-    *(option for option in (*DETECT, *COMMON) if option.name in ("seed", "intrinsics", "threads")),
+    *(option for option in (*DETECT, *COMMON) if option.name in ("seed", "units", "up", "intrinsics", "threads")),
 )
 
 BY_COMMAND = {

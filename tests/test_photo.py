@@ -13,6 +13,8 @@ import primitiva
 from benchmarks.layouts import score
 from benchmarks.scenes.blocks import CROWDED, boxes_in_a_room
 from primitiva import PrimitivaError
+from primitiva.batches.judging import judged
+from primitiva.batches.rehearsals import rehearsals_for
 from primitiva.cli import main
 from primitiva.detectors.photo.layout.blocks import EYE, FAR, rendered
 from primitiva.detectors.photo.layout.evidence import gathered
@@ -20,6 +22,7 @@ from primitiva.detectors.photo.layout.polishing import polished
 from primitiva.detectors.photo.lines import find_lines
 from primitiva.detectors.photo.patches.examples import depth_normals
 from primitiva.detectors.photo.view import View
+from primitiva.progress import silent
 
 ROTATION = np.array([[0.8, -0.6, 0], [-0.168, -0.224, -0.96], [0.576, 0.768, -0.28]])
 VIEW = View(420, np.array([239.5, 179.5]), (480, 360), ROTATION, np.array([0, 0, EYE]))
@@ -119,7 +122,8 @@ def test_a_picture_without_structure_says_so(tmp_path, capsys):
     found = primitiva.load(tmp_path / "blank.json")
     assert "too little structure" in found.doubt
     assert not found.primitives
-    assert main(["photo", str(path), "-o", str(tmp_path / "blank.obj")]) == 1
+    assert main(["photo", str(path), "-o", str(tmp_path / "blank.obj"), "-o", str(tmp_path / "kept.json")]) == 1
+    assert (tmp_path / "kept.json").exists()
     assert "too little structure" in " ".join(capsys.readouterr().err.split())
     assert not (tmp_path / "blank.obj").exists()
 
@@ -134,6 +138,16 @@ def test_the_command_writes_what_python_finds(shot, found, picture, tmp_path):
     assert np.abs(loaded.normals - found.normals).max() < 2e-3
     assert np.array_equal(np.load(tmp_path / "normals.npy"), found.normals)
     assert len(trimesh.load(tmp_path / "room.ply").faces) == 2 * len(found.groups) + 10 * len(groups(found, "box"))
+
+
+def test_a_folder_is_no_photograph(tmp_path, capsys):
+    assert main(["photo", str(tmp_path)]) == 1
+    assert "depth" not in capsys.readouterr().err
+
+
+def test_a_batch_can_rehearse_and_judge_it():
+    (rehearsal,) = rehearsals_for("photo", {})
+    assert judged("photo", *rehearsal.run(silent))[0] < 0.1
 
 
 def test_the_photograph_is_never_overwritten(picture):

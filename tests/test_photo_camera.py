@@ -67,10 +67,12 @@ def test_a_cube_before_a_horizon_has_roberts_junctions():
     draw.polygon([(160, 30), (230, 65), (160, 100), (90, 65)], "red")
     draw.polygon([(90, 65), (160, 100), (160, 205), (90, 170)], "green")
     draw.polygon([(230, 65), (160, 100), (160, 205), (230, 170)], "blue")
-    junctions = find_junctions(find_lines(np.asarray(image)).segments, 1)
+    segments = find_lines(np.asarray(image)).segments
+    junctions = find_junctions(segments, 1)
     assert Counter(one.kind for one in junctions) == {"Y": 1, "arrow": 3, "L": 3, "T": 2}
     assert next(one.point for one in junctions if one.kind == "Y") == pytest.approx([160, 100], abs=1.5)
-    assert all(abs(one.arms[0, 0]) > 0.99 for one in junctions if one.kind == "T")
+    stems = segments[[one.segments[0] for one in junctions if one.kind == "T"]]
+    assert stems[..., 1] == pytest.approx(129.5, abs=1)
 
 
 @pytest.mark.parametrize(
@@ -135,4 +137,4 @@ def sticks():
 def test_too_little_structure_is_named(picture, cause):
     found = calibrate(picture)
     assert cause in found.doubt
-    assert (found.confidence, found.assumed) == (0, ("focal", "rotation"))
+    assert found.assumed == ("focal", "rotation")

@@ -108,7 +108,7 @@ def test_too_few_frames_with_depth_are_refused(folder, tmp_path):
     frames = shutil.copytree(folder, tmp_path / "frames")
     Image.fromarray(np.zeros((120, 160), np.uint16)).save(frames / "0.depth.png")
     with pytest.raises(PrimitivaError, match=r"needs 4 frames .* has 3"):
-        primitiva.train(frames)
+        primitiva.train(frames, units="mm", up="z")
 
 
 def test_primitives_tell_the_normals_of_another_view(model):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Ints
-from .doubts import judged, lack_of_edges
+from .doubts import lack_of_edges, lack_of_order
 from .evidence import Evidence
 from .guesses import UP, USUAL_FOCAL, Guesses, focal_evidence, heading_of, match
 from .junctions import Junction, find_junctions
@@ -28,10 +28,8 @@ class Calibration:
     segments: Floats  # (n, 2, 2): the ends of each, longest first
     directions: Ints  # the world's axis that each segment follows, or -1
     junctions: tuple[Junction, ...] = ()
-    confidence: float = 0.0  # 0 to 1
     assumed: tuple[str, ...] = ()  # of "focal" and "rotation", what was neither given nor evident
     doubt: str | None = None  # why the picture has too little structure
-    headings: tuple[float, ...] = ()  # of things turned against the walls: from x about z, under a quarter turn
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """Through pixels (..., 2), in the camera's axes, with z = 1."""
@@ -56,9 +54,8 @@ def _square_to_walls(guess: Guesses, evidence: Evidence) -> Guesses:
     walls = (own @ votes * np.square(spreads)).argmax()
     quarters = guess._replace(headings=headings[walls] + np.array([[0, np.pi]]))
     forward = quarters.directions[0, 3:]
-    y = forward[
-        (forward[:, 2] - 1e-3 * forward[:, 1]).argmax()
-    ]  # the second term is for a camera that looks straight down
+    ahead = forward[:, 2] - 1e-3 * forward[:, 1]  # the second term is for a camera that looks straight down
+    y = forward[ahead.argmax()]
     others = (np.delete(headings, walls) - headings[walls]) % (np.pi / 2)
     return guess._replace(rotations=np.array([[np.cross(y, up), y, up]]), headings=others[None])
 
@@ -80,8 +77,7 @@ def calibrate(picture: NDArray[np.uint8], focal: float | None = None) -> Calibra
         guess = best_guess(evidence, USUAL_FOCAL)
     guess = _square_to_walls(guess, evidence)
     found = match(guess, evidence)
-    confidence, doubt = judged(found, evidence)
-    if doubt:
+    if doubt := lack_of_order(found, evidence):
         return replace(usual, assumed=(*unknown, "rotation"), doubt=doubt)
     along_axis = (found.beliefs[0] > _LIKELY) & (found.directions[0] <= UP)
     return replace(
@@ -89,7 +85,5 @@ def calibrate(picture: NDArray[np.uint8], focal: float | None = None) -> Calibra
         focal=focal or float(guess.focals[0] * size),
         rotation=guess.rotations[0],
         directions=np.where(along_axis, found.directions[0], -1).astype(np.int32),
-        confidence=confidence,
         assumed=assumed,
-        headings=tuple(guess.headings[0].tolist()),
     )

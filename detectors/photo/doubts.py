@@ -10,7 +10,7 @@ _FEWEST = 4  # segments: one for each unknown
 _LONG = 0.05  # of the longer side; leaves and hair give shorter segments
 _LEAST = 0.3  # of long segments in all, and again outside the commonest direction
 _BLANK = 12.0  # the standard deviation of a blank picture, in levels
-_CHANCE, _SURE = 1.2, 3.0  # the gain for each unit of weight that clutter reaches, and that a clear room does
+_CHANCE = 1.2  # the gain for each unit of weight that clutter reaches
 
 
 def lack_of_edges(picture: NDArray[np.uint8], evidence: Evidence) -> str | None:
@@ -21,13 +21,13 @@ def lack_of_edges(picture: NDArray[np.uint8], evidence: Evidence) -> str | None:
     return "too little structure: there are too few long straight edges, as with a bare wall, noise or foliage"
 
 
-def judged(found: Matches, evidence: Evidence) -> tuple[float, str | None]:
-    """The confidence in one guess, and any reason to reject it."""
+def lack_of_order(found: Matches, evidence: Evidence) -> str | None:
+    """Any reason to reject one guess."""
     gain = np.average(np.log1p(found.odds[0]), weights=evidence.weights)
     support = np.bincount(found.directions[0], found.beliefs[0] * evidence.lengths * (evidence.lengths > _LONG))
     across = support.sum() - support.max()
     if gain < _CHANCE:
-        return 0.0, "too little structure: the edges meet in no vanishing points, as with people or plants"
+        return "too little structure: the edges meet in no vanishing points, as with people or plants"
     if across < _LEAST:
-        return 0.0, "too little structure: the straight edges nearly all run one way"
-    return float(min((gain - 1) / (_SURE - 1), 1) * min(across, 1)), None
+        return "too little structure: the straight edges nearly all run one way"
+    return None

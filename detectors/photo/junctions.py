@@ -19,7 +19,6 @@ class Junction:
     kind: str  # "L", "T", "Y", "arrow", or "X" for four arms or more
     point: Floats  # in pixels
     segments: tuple[int, ...]  # one for each arm, so twice if it passes through; a T's stem or an arrow's shaft first
-    arms: Floats  # (arms, 2): the unit directions in which they leave
 
 
 def _groups(ends: Floats, pairs: NDArray[np.intp]) -> list[list[int]]:
@@ -41,8 +40,7 @@ def _named(point: Floats, owners: list[int], arms: Floats) -> Junction:
         beyond = gaps.max() - np.pi
         kind = "T" if abs(beyond) < _STRAIGHT else "arrow" if beyond > 0 else "Y"
         first = order[gaps.argmax() - 1]  # the arm that does not bound the widest gap
-    turned = [*range(first, len(arms)), *range(first)]
-    return Junction(kind, point, tuple(owners[arm] for arm in turned), arms[turned])
+    return Junction(kind, point, (*owners[first:], *owners[:first]))
 
 
 def find_junctions(segments: Floats, pixel: float) -> tuple[Junction, ...]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ...jobs.job import Job
 
 _HIDDEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
+_RELATIVE = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
 @with_options(OPTIONS, {"SKIP_SAVE"})
@@ -33,7 +34,7 @@ class PRIMITIVA_OT_photo(SteppedOperator):
     bl_options = {"UNDO"}
 
     model: model_property("SKIP_SAVE")  # type: ignore[valid-type]
-    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN)  # type: ignore[valid-type]
+    filepath: StringProperty(subtype="FILE_PATH", options=_HIDDEN | _RELATIVE)  # type: ignore[valid-type]
     filter_image: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     browse: BoolProperty(  # type: ignore[valid-type]

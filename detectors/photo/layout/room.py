@@ -32,9 +32,8 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
     is_open = evidence.is_open(evidence.grid)
     rays = np.vstack([evidence.probes.rays[probes], evidence.grid[is_open]]).T.astype(np.float32)
     agreement = (evidence.facing * -np.sign(evidence.grid))[is_open].T
-    worths = np.hstack([-_ASTRAY * astray, evidence.between(_FACING) * agreement]).astype(
-        np.float32
-    )  # of each ray, on each axis
+    # Of each ray, on each axis.
+    worths = np.hstack([-_ASTRAY * astray, evidence.between(_FACING) * agreement]).astype(np.float32)
     feet = np.vstack([np.zeros((1, 3)), *map(corners_of, boxes)])
     reaches = np.abs([feet[:, 0].min(), feet[:, 0].max(), feet[:, 1].min(), feet[:, 1].max()])
 
