@@ -179,3 +179,10 @@ def test_any_drawing_gives_a_finite_result(seed):
     found = primitiva.photo(np.asarray(picture.rotate(rng.uniform(-20, 20), Image.Resampling.BILINEAR)))
     json.dumps(found.to_dict(), allow_nan=False)
     assert np.isfinite(found.normals).all()
+
+
+@pytest.mark.parametrize("variant", ["refined", "manhattan", "dense"])
+def test_every_normal_faces_its_own_ray(variant):
+    found = primitiva.photo(drawn(ROOM, BOX), variant=variant)
+    rays = found.camera.rays(np.indices(found.camera.size).T) @ found.camera.rotation.T
+    assert (found.normals * rays).sum(axis=2).max() < 1e-4

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Singles
 from .camera import Calibration
 from .patches.cues import cues_of
-from .patches.grids import Shape, resized, sigmoid, unit
+from .patches.grids import Shape, dot, resized, sigmoid, unit
 from .patches.hog import pyramid
 from .patches.model import NormalModel
 from .patches.network import Network, blend
@@ -17,6 +17,7 @@ from .patches.primitives import Voters, Votes
 from .patches.shots import Shot, shot_of
 
 _MIRROR = np.array([-1, 1, 1, 1], np.float32)
+_GRAZING = np.float32(0.01)
 _COVERED = 25  # the weight of votes at which a pixel counts as detected
 
 
@@ -32,7 +33,7 @@ class NormalMap:
     @cached_property
     def normals(self) -> Singles:
         """The best estimate."""
-        return unit(resized(self.cells[..., :3], self.shape))
+        return self._facing(resized(self.cells[..., :3], self.shape))
 
     @cached_property
     def confidence(self) -> Singles:
@@ -41,22 +42,31 @@ class NormalMap:
 
     @cached_property
     def manhattan(self) -> Singles:
-        """Each normal replaced by the nearest of the world's axes."""
-        along = self.normals @ self.shot.rotation.T.astype(np.float32)
-        return np.concatenate([self.shot.rotation, -self.shot.rotation]).astype(np.float32)[
-            np.dstack([along, -along]).argmax(axis=2)
-        ]
+        """Each normal replaced by the nearest of the world's axes that face the camera."""
+        axes = self.shot.rotation.astype(np.float32)
+        signs = np.copysign(1, -self._rays @ axes.T)
+        nearest = (self.normals @ axes.T * signs).argmax(axis=2)
+        return axes[nearest] * np.take_along_axis(signs, nearest[..., None], 2)
 
     @cached_property
     def sparse(self) -> Singles:
         """The canonical forms of the detected primitives, and zero where there is none."""
         tally = resized(self.votes.sparse, self.shape)
-        return unit(tally[..., :3]) * (tally[..., 3:] > _COVERED)
+        return self._facing(tally[..., :3]) * (tally[..., 3:] > _COVERED)
 
     @cached_property
     def dense(self) -> Singles:
         """The contexts of the detected primitives, without the network."""
-        return unit(resized(self.votes.dense[..., :3], self.shape) - np.array([0, 0, 1e-4], np.float32))
+        return self._facing(resized(self.votes.dense[..., :3], self.shape))
+
+    @cached_property
+    def _rays(self) -> Singles:
+        return self.shot.rays(self.shape)
+
+    def _facing(self, vectors: Singles) -> Singles:
+        """Of unit length, and turned just far enough that the camera sees their surface."""
+        normals = unit(vectors)
+        return unit(normals - np.maximum(dot(normals, self._rays) + _GRAZING, 0) * self._rays)
 
 
 def predict(picture: NDArray[np.uint8], model: NormalModel, calibration: Calibration) -> NormalMap:
