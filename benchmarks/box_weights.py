@@ -1,7 +1,4 @@
-"""Fit the weights that judge the boxes of a busy picture, to renders of boxes and to folders of RGB-D frames.
-
-Those of a bare picture stay. Fitted, they doubt plain boxes whose foot is hidden, as their distance is often wrong.
-"""
+"""Fits the weights that judge a photograph's boxes, to renders of boxes and to folders of RGB-D frames."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -12,8 +9,6 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 import primitiva
 from primitiva.detectors.photo.layout import judging
@@ -24,33 +19,45 @@ from primitiva.formats.rgbd import Frame, read_frames
 
 from .frames import Array
 from .furniture import overlap
-from .layouts import ARRANGEMENTS, true_world
-from .scenes.blocks import LOOKS, Shot, boxes_in_a_room
-from .tables import print_head, print_row
+from .hinges import Judge, print_calibration
+from .layouts import ARRANGEMENTS, SCORED_LOOKS, true_world
+from .scenes.blocks import Shot, boxes_in_a_room
 
-Truth = Callable[[Array, View], Array]  # how right each block is, from 0 to 1
-_FIRST_SEED = 2000  # beyond those that `layouts` scores
+Truth = Callable[[Array, View, Array], Array]  # how right each block is, from 0 to 1, given the loose ones
+_FIRST_SEED = 3000  # beyond those that `layouts` scores
 _SAMPLES = np.s_[12:-12:8, 12:-12:8]
-_RIDGE = 0.5
+_ZOOMS = np.geomspace(0.6, 1.6, 9)
+_HIDING = 0.3  # a block that hides more of the boxes that are taken may be a nearer copy of one
+_FOR = {"outline", "creases", "uprights", "foot", "edges", "solid", "weakest", "parting", "sealed", "facing", "floored"}
+_AGAINST = {"astray", "crossing", "afloat", "buried"}
+_AT_MOST = {"hiding": -4.0}  # a phantom before a box is rare among the cases, but once taken it spoils that box too
+_JUDGE = Judge(judging.SIGNS, 4, 0.5, _FOR, _AGAINST, _AT_MOST)
 
 
 class Cases(NamedTuple):
-    fixed: Array  # the log odds from the weights of a bare picture
-    terms: Array  # the signs, times the picture's busyness
+    signs: Array
     rightness: Array
+    shares: Array
 
 
-def _by_overlap(shot: Shot, blocks: Array, view: View) -> Array:
-    scale, overlaps = shot.pose.origin[2] / EYE, []
-    for block in blocks:
-        bounds, axes = scale * bounds_of(block), axes_of(block)
+def _by_overlap(shot: Shot, blocks: Array, view: View, is_loose: Array) -> Array:
+    """A loose one, whose distance the picture cannot tell, is half right if it would be right at another."""
+    scale = shot.pose.origin[2] / EYE
+
+    def rightness(block: Array, zoom: float = 1) -> float:
+        bounds, axes = scale * zoom * bounds_of(block), axes_of(block)
+        bounds[2, 1] += scale * EYE * (1 - zoom)
         box = {"center": bounds.mean(axis=1) @ axes, "axes": axes, "size": np.ptp(bounds, axis=1)}
         box = true_world(box, view.rotation, scale * view.position, shot.pose)
-        overlaps.append(max(overlap(true, box) for true in shot.boxes))
-    return np.interp(overlaps, [0.3, 0.8], [0, 1])
+        return np.interp(max(overlap(true, box) for true in shot.boxes), [0.3, 0.8], [0, 1])
+
+    shares = np.array([rightness(block) for block in blocks])
+    for number in np.flatnonzero(is_loose):
+        shares[number] = (shares[number] + max(rightness(blocks[number], zoom) for zoom in _ZOOMS)) / 2
+    return shares
 
 
-def _by_depth(frame: Frame, blocks: Array, view: View) -> Array:
+def _by_depth(frame: Frame, blocks: Array, view: View, _: Array) -> Array:
     """At the scale that suits it, a right block's two largest faces lie on the depth, and nothing is under its foot."""
     rays, depth = view.rays(np.indices(view.size).T[_SAMPLES]).reshape(-1, 3), frame.depth[_SAMPLES].ravel()
     normals = depth_normals(frame.depth, frame.camera)[_SAMPLES].reshape(-1, 3) @ view.rotation
@@ -67,46 +74,40 @@ def _by_depth(frame: Frame, blocks: Array, view: View) -> Array:
 
 
 def cases_of(picture: Array, truth: Truth) -> Iterator[Cases]:
-    """Every block that the search judges, with the present weights."""
+    """Every block that the search judges, with the present weights. Those of one picture are much alike."""
     with patch.object(judging, "signs_of", wraps=judging.signs_of) as spy:
         primitiva.photo(picture)
-    for blocks, evidence in (call.args for call in spy.call_args_list):
+    calls = [call.args for call in spy.call_args_list]
+    share = (sum(len(blocks) for blocks, _ in calls) / 20 + 1) ** -0.5
+    for blocks, evidence in calls:
         signs = judging.signs_of(blocks, evidence)
-        bare, busy = np.multiply.outer(evidence.blend, np.transpose([signs[name] for name in judging.WEIGHTS]))
-        yield Cases(bare @ [first for first, _ in judging.WEIGHTS.values()], busy, truth(blocks, evidence.view))
+        rows = np.column_stack([signs[name] for name in judging.SIGNS])
+        is_loose = signs["footless"] & (signs["hiding"] < _HIDING)
+        yield Cases(rows, truth(blocks, evidence.view, is_loose), np.full(len(blocks), share))
 
 
-def fitted(cases: Cases) -> Array:
-    """Logistic regression."""
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        odds = cases.fixed + cases.terms @ weights
-        slope = (expit(odds) - cases.rightness) @ cases.terms + 2 * _RIDGE * weights
-        return (np.logaddexp(0, odds) - cases.rightness * odds).sum() + _RIDGE * weights @ weights, slope
-
-    return minimize(loss, np.zeros(cases.terms.shape[1]), jac=True).x
-
-
-def _pictures(folders: list[Path], renders: int, most: int) -> Iterator[tuple[Array, Truth]]:
-    for seed, (_, look, arrangement) in enumerate(product(range(renders), LOOKS, ARRANGEMENTS.values()), _FIRST_SEED):
+def _pictures(folders: list[Path], renders: int) -> Iterator[tuple[Array, Truth]]:
+    kinds = product(range(renders), SCORED_LOOKS, ARRANGEMENTS.values())
+    for seed, (_, look, arrangement) in enumerate(kinds, _FIRST_SEED):
         shot = boxes_in_a_room(seed, look, arrangement)
         yield shot.picture, partial(_by_overlap, shot)
     for frames in map(read_frames, folders):
-        for number in range(0, len(frames), -(-len(frames) // most)):
-            yield (frame := frames[number]).picture, partial(_by_depth, frame)
+        for frame in frames:
+            yield frame.picture, partial(_by_depth, frame)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="of RGB-D frames, of at most 640 pixels a side")
-    parser.add_argument("--renders", type=int, default=25, help="of each kind")
-    parser.add_argument("--frames", type=int, default=175, help="the most of each folder")
+    parser.add_argument("--renders", type=int, default=75, help="of each kind; default: %(default)s")
+    parser.add_argument("--fit", action="store_true", help="write new weights into the source")
     given = parser.parse_args()
-    parts = [part for picture in _pictures(given.folders, given.renders, given.frames) for part in cases_of(*picture)]
-    weights = fitted(Cases(*map(np.concatenate, zip(*parts, strict=True))))
-    print_head("Sign", "Bare", "Busy", "Busy, fitted")
-    for (name, present), new in zip(judging.WEIGHTS.items(), weights.tolist(), strict=True):
-        print_row(name, *present, new)
+    parts = [part for picture in _pictures(given.folders, given.renders) for part in cases_of(*picture)]
+    cases, weights = Cases(*map(np.concatenate, zip(*parts, strict=True))), judging.WEIGHTS
+    if given.fit:
+        weights = _JUDGE.improved(_JUDGE.first_weights(), *cases, 600)
+        _JUDGE.write(weights, judging.WEIGHTS_FILE)
+    print_calibration(cases.signs, cases.rightness, weights)
 
 
 if __name__ == "__main__":

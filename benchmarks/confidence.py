@@ -1,40 +1,39 @@
 """Fits the weights of an object's confidence to simulated rooms, and shows how well they are calibrated on others."""
 
 import argparse
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 import primitiva
+from primitiva.detectors.hinges import log_odds
 from primitiva.detectors.structure.frame import Frame
 from primitiva.detectors.structure.furniture import Library
-from primitiva.detectors.structure.objects.confidence import TERMS, WEIGHTS, WEIGHTS_FILE, log_odds
+from primitiva.detectors.structure.objects.confidence import TERMS, WEIGHTS, WEIGHTS_FILE
 from primitiva.detectors.structure.objects.lattice import Lattice
 from primitiva.detectors.structure.objects.placing import Placements
 from primitiva.detectors.structure.objects.training import Example
 from primitiva.formats.library import read_library
 
 from .furniture import capture_of, overlaps, rooms_from, scan_of
+from .hinges import Judge, print_calibration
 from .scenes.furnished import Scan
-from .tables import print_head, print_row
 
 _RIGHT, _WRONG = 0.45, 0.25  # IoU with a piece of the class; readings between these teach nothing
 _PLACE = 0.7  # metres: of the wrong readings of a class in such a square, only the best counts
 _CONTESTED = 0.2  # the weight of a wrong reading of a piece, which seldom matters as the right one comes first
 _REPEATED = 0.5  # that of a reading that is judged again
 _COUNTS = (50_000, 150_000, 400_000)
-_HINGES, _RIDGE, _ROUNDS = 6, 0.3, 6
+_ROUNDS = 6
 # Some terms can only raise the confidence, and some only lower it. The last must, as these rooms seldom show them.
 _FOR = {"area", "fit", "loose", "found", "seen", "crown"}
 _AGAINST = {"strays", "rim", "spill", "lone plane", "small", "stretch", "odd size", "pierced", "intruded"}
 _AGAINST |= {"overturned", "raised", "groundless", "in wall", "to ceiling", "on bare floor"}
 _AT_MOST = {"stolen": -3.0, "crowded": -6.0, "shapeless": -6.0, "relief": -4.0, "outside": -2.0, "blurred": -1.0}
+_JUDGE = Judge(TERMS, 6, 0.3, _FOR, _AGAINST, _AT_MOST)
 
 
 class Weighing(NamedTuple):
@@ -110,39 +109,11 @@ def _judged(weighing: Weighing, scan: Scan, frame: Frame) -> Cases:
 
 def fitted(cases: Cases) -> np.ndarray:
     """Fits the best reading of each rivalry, which in turn depends on the weights."""
-    signs = np.repeat([1, 1, -1], [1, _HINGES, _HINGES])
-    limits = [_limits(term, sign, column == 0) for term in TERMS for column, sign in enumerate(signs)]
-    ridges = np.where(np.array(TERMS) == "bias", _RIDGE / 100, _RIDGE)[:, None]
-
-    def loss(flat: np.ndarray, some: Cases) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(len(TERMS), -1)
-        odds = log_odds(sums := some.terms @ weights)
-        slopes = np.column_stack([np.ones(len(sums)), expit(sums[:, 1:])]) * signs
-        gradient = some.terms.T @ (slopes * (some.shares * (expit(odds) - some.is_right))[:, None])
-        total = np.logaddexp(0, np.where(some.is_right, -odds, odds)) @ some.shares + np.sum(ridges * weights**2)
-        return total, (gradient + 2 * ridges * weights).ravel()
-
-    weights, leaders = np.random.default_rng(0).normal(0, 0.3, (len(TERMS), len(signs))), cases.leaders(WEIGHTS)
+    weights, leaders = _JUDGE.first_weights(), cases.leaders(WEIGHTS)
     for _ in range(_ROUNDS):
-        found = minimize(loss, weights.ravel(), (leaders,), "L-BFGS-B", True, bounds=limits, options={"maxiter": 250})
-        weights = found.x.reshape(weights.shape)
+        weights = _JUDGE.improved(weights, leaders.terms, leaders.is_right, leaders.shares, 250)
         leaders = cases.leaders(weights)
-    return weights.round(2) + 0.0
-
-
-def _limits(term: str, sign: int, is_linear: bool) -> tuple[float | None, float | None]:
-    if is_linear and term in _AT_MOST:
-        return None, _AT_MOST[term]
-    way = sign * ((term in _FOR) - (term in _AGAINST or term in _AT_MOST))
-    return 0.0 if way > 0 else None, 0.0 if way < 0 else None
-
-
-def _print_calibration(cases: Cases, weights: np.ndarray) -> None:
-    leaders = cases.leaders(weights)
-    fifths = np.minimum(expit(log_odds(leaders.terms @ weights)) * 5, 4).astype(int)
-    print_head("Confidence from", "Readings", "Right")
-    for fifth in np.unique(fifths):
-        print_row(f"{fifth / 5:.1f}", int((fifths == fifth).sum()), float(leaders.is_right[fifths == fifth].mean()))
+    return weights
 
 
 def main() -> None:
@@ -154,9 +125,9 @@ def main() -> None:
     meshes, weights = read_library(given.meshes) if given.meshes else None, WEIGHTS
     if given.fit:
         weights = fitted(cases_in(rooms_from(100, given.rooms), meshes))
-        rows = (f'  "{term}": {json.dumps(row)}' for term, row in zip(TERMS, weights.tolist(), strict=True))
-        WEIGHTS_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n", encoding="utf-8")
-    _print_calibration(cases_in(rooms_from(1000, given.rooms // 4 + 1), meshes), weights)
+        _JUDGE.write(weights, WEIGHTS_FILE)
+    leaders = cases_in(rooms_from(1000, given.rooms // 4 + 1), meshes).leaders(weights)
+    print_calibration(leaders.terms, leaders.is_right, weights)
 
 
 if __name__ == "__main__":

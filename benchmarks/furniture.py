@@ -12,6 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from manifold3d import Manifold
 from scipy.optimize import linear_sum_assignment
 
 import primitiva
@@ -36,11 +37,17 @@ Tally = Counter[tuple[str, str]]  # by class and outcome: "hit", "missed" or "fa
 
 
 def overlap(one: dict, other: dict) -> float:
-    return float(overlaps(one, *(np.array([other[key]]) for key in ("center", "axes", "size")))[0])
+    """The IoU of two oriented boxes."""
+    first, second = (
+        Manifold.cube(box["size"], True).transform(np.column_stack([*box["axes"], box["center"]]))
+        for box in (one, other)
+    )
+    shared = (first ^ second).volume()
+    return shared / (first.volume() + second.volume() - shared)
 
 
 def overlaps(box: dict, centers: np.ndarray, axes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The IoU of an oriented box with each of several, counted on a grid in the first."""
+    """Those with each of many, counted on a grid in the first: quick, and right to about a tenth."""
     points, volume = (_CELLS * box["size"]) @ box["axes"] + box["center"], np.prod(box["size"])
     is_inside = np.abs(axes @ points.T - axes @ centers[..., None]) <= sizes[..., None] / 2
     shared = is_inside.all(axis=1).mean(axis=1) * volume

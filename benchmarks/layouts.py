@@ -19,6 +19,7 @@ from .scenes.blocks import APART, CROWDED, LOOKS, Shot, boxes_in_a_room
 from .tables import print_head, print_row
 
 ARRANGEMENTS = {"apart": APART, "crowded": CROWDED}
+SCORED_LOOKS = (*LOOKS, "clay")
 _GOOD = 0.7  # IoU
 _FALSE = 0.25
 _NEAR = 0.1  # of the depth
@@ -94,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="of RGB-D frames, of at most 640 pixels a side")
     parser.add_argument("--renders", type=int, default=40, help="of each kind")
-    parser.add_argument("--looks", nargs="*", default=LOOKS, choices=(*LOOKS, "cycles"))
+    parser.add_argument("--looks", nargs="*", default=SCORED_LOOKS, choices=(*SCORED_LOOKS, "cycles"))
     parser.add_argument("--model", type=Path)
     given = parser.parse_args()
     if given.renders:

@@ -53,4 +53,4 @@ def test_a_room_is_scanned_where_its_boxes_are_and_scored_by_them(kind):
 def test_the_overlap_of_a_cube_and_its_turn_by_45_degrees():
     cube = {"center": np.zeros(3), "axes": np.eye(3), "size": np.ones(3)}
     turn = trimesh.transformations.rotation_matrix(np.pi / 4, (0, 0, 1))[:3, :3]
-    assert overlap(cube, cube | {"axes": turn}) == pytest.approx(0.5**0.5, abs=0.05)
+    assert overlap(cube, cube | {"axes": turn}) == pytest.approx(0.5**0.5)

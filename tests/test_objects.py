@@ -12,12 +12,13 @@ from benchmarks.confidence import Cases, fitted
 from benchmarks.furniture import overlap, tally
 from benchmarks.scenes.furnished import furnished
 from primitiva import PrimitivaError
+from primitiva.detectors.hinges import log_odds
 from primitiva.detectors.model import Extent, Model, Primitive
 from primitiva.detectors.structure.elements import Element
 from primitiva.detectors.structure.frame import Frame
 from primitiva.detectors.structure.furniture import built_in, generate
 from primitiva.detectors.structure.graph import structure_graph
-from primitiva.detectors.structure.objects.confidence import TERMS, log_odds
+from primitiva.detectors.structure.objects.confidence import TERMS
 from primitiva.detectors.structure.objects.placing import Placements
 from primitiva.detectors.structure.objects.search import find_objects
 from primitiva.detectors.structure.objects.sight import Sight, sight_of

@@ -16,8 +16,9 @@ from primitiva import PrimitivaError
 from primitiva.batches.judging import judged
 from primitiva.batches.rehearsals import rehearsals_for
 from primitiva.cli import main
-from primitiva.detectors.photo.layout.blocks import EYE, FAR, rendered
+from primitiva.detectors.photo.layout.blocks import EYE, FAR, axes_of, rendered
 from primitiva.detectors.photo.layout.evidence import gathered
+from primitiva.detectors.photo.layout.judging import signs_of
 from primitiva.detectors.photo.layout.polishing import polished
 from primitiva.detectors.photo.lines import find_lines
 from primitiva.detectors.photo.patches.examples import depth_normals
@@ -30,8 +31,8 @@ ROOM = np.array([-2, 3.4, -2, 4.5, 2.6, 0])
 BOX = np.array([1.4, 2.4, 2.4, 3.1, 0.7, 0])
 
 
-def drawn(*blocks):
-    faces = rendered(blocks, VIEW.rays(np.indices(VIEW.size).T))[1]
+def drawn(*blocks, view=VIEW):
+    faces = rendered(blocks, view.rays(np.indices(view.size).T))[1]
     return np.dstack([(30 + faces * 7 % 12 * 19).astype(np.uint8)] * 3)
 
 
@@ -65,10 +66,11 @@ def test_turned_boxes_and_their_room_are_found(shot, found):
     assert not any(group["assumed"] for group in found.groups)
 
 
-def test_boxes_that_hide_each_other_are_found():
-    shots = [boxes_in_a_room(seed, "flat", CROWDED, count=3, size=(480, 360)) for seed in range(4)]
+@pytest.mark.parametrize(("look", "least"), [("flat", 0.7), ("checkered", 0.6)])
+def test_boxes_that_hide_each_other_are_found(look, least):
+    shots = [boxes_in_a_room(seed, look, CROWDED, count=3, size=(480, 360)) for seed in range(4)]
     results = [score(shot, primitiva.photo(shot.picture, camera_height=shot.pose.origin[2])) for shot in shots]
-    assert np.mean([result.overlaps for result in results]) > 0.7
+    assert np.mean([result.overlaps for result in results]) > least
 
 
 def test_the_normals_are_near_the_true_ones(shot, found):
@@ -106,6 +108,24 @@ def test_a_box_whose_foot_is_out_of_the_picture_is_marked():
     (box,) = groups(found, "box")
     assert box["assumed"] == ["center", "size"]
     assert box["size"][2] == pytest.approx(0.8, abs=0.15)
+
+
+def test_a_box_that_shows_only_its_front_is_found_and_marked():
+    frontal = View(VIEW.focal, VIEW.principal_point, VIEW.size, ROTATION @ axes_of(np.full(6, 0.35)), VIEW.position)
+    found = primitiva.photo(drawn(ROOM, np.array([-0.2, 0.8, 3.6, 4.2, 1.6, 0]), view=frontal), camera_height=EYE)
+    (box,) = groups(found, "box")
+    assert "size" in box["assumed"]
+    assert box["size"][::2] == pytest.approx([1, 1.6], 0.05)
+
+
+def test_an_outline_parts_colours_only_around_a_thing():
+    is_on = rendered([ROOM, BOX], VIEW.rays(np.indices(VIEW.size).T))[1] >= 6
+    checks = np.where((np.indices(is_on.shape) // 9).sum(axis=0) % 2, 1, 0.5)[..., None]
+    picture = (checks * np.where(is_on[..., None], [200, 60, 40], [90, 140, 220])).astype(np.uint8)
+    evidence = gathered(picture, VIEW, find_lines(picture).segments, np.zeros(picture.shape, np.float32))
+    own, elsewhere = signs_of(np.array([BOX, BOX + [-1.2, -1.2, 0.9, 0.9, 0, 0]]), evidence)["parting"]
+    assert own > 0.9
+    assert elsewhere < 0.2
 
 
 def test_polishing_keeps_a_distance_that_no_edge_tells():

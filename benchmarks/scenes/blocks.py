@@ -81,7 +81,7 @@ def boxes_in_a_room(
 ) -> Shot:
     """Unless they are given, there are one to four boxes, and in half of the rooms they are turned from the walls.
 
-    Besides `LOOKS`, there is "cycles": the shaded scene, path-traced by Blender.
+    Besides `LOOKS`, there are "clay", all in one grey, and "cycles": the shaded scene, path-traced by Blender.
     """
     rng = np.random.default_rng(seed)
     scene = _setting(rng, look, arrangement, count, turned, size)
@@ -125,6 +125,9 @@ def _setting(
     if look == "textured":
         sides = [*[materials.walling(rng)] * 4, materials.flooring(rng), materials.paint(rng)]
         covers = [materials.board(rng) if rng.random() < 0.6 else materials.cloth(rng) for _ in pieces]
+    elif look == "clay":
+        clay = materials.plain(np.full(3, rng.uniform(0.5, 0.9)))
+        sides, covers = [clay] * 6, [clay] * count
     else:
         walls = [materials.color(rng, 0.35, (0.7, 0.95)) for _ in range(4)]
         tints = [

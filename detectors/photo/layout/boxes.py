@@ -18,6 +18,7 @@ _FARTHEST = 12.0
 _USUAL, _SPREADS = np.array([[0.6], [1.0], [0.8]]), np.array([[1], [2], [1.5]])  # of its depth, length and height
 _ODD = (4, 100)  # the cost of a depth at e times the usual one, in a bare picture and in a busy one
 _OVERLAP = 0.06  # metres by which a box may reach into another
+_CAUTION = 3  # the power of the confidence beside the worth, so that sure boxes are taken first
 _HOPELESS = 0.03  # a confidence that does not recover when other boxes are taken
 
 
@@ -28,11 +29,11 @@ class Taken(NamedTuple):
 
 
 def is_fair(blocks: Floats, others: list[Taken], evidence: Evidence) -> Flags:
-    """Whether they are of a likely size, show two sides, and stand clear of the others."""
+    """Whether they are of a likely size, show a side, and stand clear of the others."""
     sizes, turns = sizes_of(blocks), np.exp(1j * blocks[:, HEADING])
     middles, halves = _footprints(blocks)
     fair = ((sizes > _SIZES[0]) & (sizes < _SIZES[1])).all(axis=0) & (np.abs(middles) < _FARTHEST)
-    fair &= open_sides(blocks, evidence.view).sum(axis=0) > 1
+    fair &= open_sides(blocks, evidence.view).any(axis=0)
     for other in others:
         (middle, half), turn = _footprints(other.block[None]), np.exp(1j * other.block[HEADING])
         fair &= _is_apart((middles - middle) / turn, half + _reaches(halves, turns / turn)) | _is_apart(
@@ -86,7 +87,7 @@ def chosen(found: Floats, evidence: Evidence, boxes: list[Taken], least: float, 
         worths, confidences = judged(found, evidence.without([one.claim for one in (*room, *boxes)]))
         if confidences.max() <= least:
             break
-        best = np.where(confidences > least, worths * confidences, -np.inf).argmax()
+        best = np.where(confidences > least, worths * confidences**_CAUTION, -np.inf).argmax()
         claim = evidence.claim(edges_of(found[best, None], evidence.view).ends, found[best])
         boxes = [*boxes, Taken(found[best], float(confidences[best]), claim)]
         found = found[confidences > _HOPELESS]

@@ -32,10 +32,12 @@ class Edges(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """(12, blocks), in pixels."""
-
-    seen: Singles  # neither hidden nor claimed
+    seen: Singles  # (12, blocks), in pixels: neither hidden nor claimed
     borne: Singles
+    edges: Edges
+    x: Ints  # (samples, edges)
+    y: Ints
+    lengths: Singles  # what each sample adds to `seen`
 
 
 def open_sides(blocks: Floats, view: View) -> Flags:
@@ -76,7 +78,7 @@ def _divided(points: Singles) -> Singles:
 
 
 def tallied(blocks: Floats, evidence: Evidence, samples: int, *, within: bool = False) -> Tally:
-    numbers, owners, starts, spans = edges_of(blocks, evidence.view, within=within)
+    numbers, owners, starts, spans = edges = edges_of(blocks, evidence.view, within=within)
     shares = ((np.arange(samples, dtype=np.float32) + 0.5) / samples)[:, None]
     x, y = ((starts[axis] + 0.5 + shares * spans[axis]).astype(np.int32) for axis in (0, 1))
     _, height, width = evidence.support.shape
@@ -89,4 +91,4 @@ def tallied(blocks: Floats, evidence: Evidence, samples: int, *, within: bool = 
     seen, borne = np.zeros((2, 12, len(blocks)), np.float32)
     seen[numbers, owners] = is_seen.sum(axis=0, dtype=np.int16) * steps
     borne[numbers, owners] = (support * is_seen).sum(axis=0, dtype=np.int16) * steps / FULL
-    return Tally(seen, borne)
+    return Tally(seen, borne, edges, x, y, is_seen * steps)

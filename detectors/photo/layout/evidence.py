@@ -12,6 +12,7 @@ from ...arrays import Flags, Floats, Ints, Singles
 from ..lines import lengths_of
 from ..view import View
 from .blocks import OPEN, axes_of, hits
+from .palette import colorfulness_of, tints_of
 
 TURNS = 16  # directions in which an edge can run
 FULL = 100  # the support of a clear edge
@@ -66,6 +67,8 @@ class Evidence:
     free: Segments  # those that are not claimed
     probes: Probes
     support: NDArray[np.int8]  # (TURNS, height, width)
+    tints: NDArray[np.uint8]  # each pixel's colour in the palette
+    colorfulness: float
     grid: Singles  # (m, 3) rays, row by row
     facing: Singles  # (m, 3): their normals in the world, times their confidence
     cells: Singles  # (rows, columns, 3) rays
@@ -152,7 +155,8 @@ def gathered(picture: NDArray[np.uint8], view: View, ends: Floats, normals: Sing
     facing = normals[coarse].reshape(-1, 3) @ view.rotation
     coarse_rays = view.rays(np.indices(-(-np.array(view.size) // CELL)).T * CELL + (CELL - 1) / 2).astype(np.float32)
     columns = np.asfortranarray(grid, np.float32), np.asfortranarray(facing, np.float32)
-    return Evidence(view, segments, segments, probes, support, *columns, coarse_rays)
+    colors = tints_of(picture), colorfulness_of(picture)
+    return Evidence(view, segments, segments, probes, support, *colors, *columns, coarse_rays)
 
 
 def turns_of(across: Floats, down: Floats) -> Ints:

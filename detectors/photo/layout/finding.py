@@ -17,7 +17,7 @@ from .room import find_room
 from .seeds import seeds_of
 from .sureness import appraised
 
-_SURE, _LIKELY = (0.85, 0.3), (0.5, 0.3)  # confidences, in a bare picture and in a busy one
+_SURE, _LIKELY = (0.85, 0.3), (0.3, 0.25)  # confidences, in a bare picture and in a busy one
 _MOST_ROUNDS = 3
 _FEWEST_CELLS = 8
 

@@ -1,41 +1,23 @@
 """Whether a block is a box, and no rug, shadow, drawer or chance meeting of lines."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Flags, Floats, Singles
-from .blocks import axes_of, hits, sizes_of
-from .edges import IS_LOW, IS_UPRIGHT, tallied
+from ...hinges import log_odds, read_weights
+from .blocks import EYE, TOP, axes_of, hits, sizes_of
+from .edges import EVIDENT, IS_LOW, IS_UPRIGHT, tallied
 from .evidence import Evidence
+from .parting import parting_of
 from .worth import creases_of, worth_of
 
 Signs = dict[str, NDArray[Any]]  # for each block, about from 0 to 1
 
-# Of each sign in the log odds, for a bare picture and for a busy one. `benchmarks.box_weights` fits the second.
-WEIGHTS = {
-    "bias": (-11, -2.1),
-    "worth": (2, 0.3),
-    "outline": (6, -2.4),  # the share of it that is borne out
-    "creases": (1, 1.2),
-    "uprights": (3, 0.0),
-    "foot": (1, 0.0),
-    "edges": (4, 1.5),  # how many are borne out
-    "solid": (2, -0.1),  # the same, along the axis that has fewest
-    "clutter": (-1, -1.0),  # segments on its faces
-    "astray": (-4, -0.7),  # those that cannot lie in their face
-    "crossing": (-4, -0.5),  # those that run on past its outline
-    "afloat": (-1, -2.9),  # upright segments where the floor before it should be
-    "facing": (0, 1.3),  # how well the normals agree with its faces
-    "gain": (0, -1.8),  # how much better than with the room
-    "gained": (1, 2.0),  # the sum of that
-    "floored": (0, 1.3),  # how well they agree with the floor before it
-    "buried": (-1, -0.2),  # the share of its faces that is behind the walls
-    "area": (0, 0.1),
-    "small": (-2, 0.2),
-    "far": (-1, -2.5),
-}
+WEIGHTS_FILE = Path(__file__).with_suffix(".json")  # from `benchmarks.box_weights`
+SIGNS, WEIGHTS = read_weights(WEIGHTS_FILE)
 _INSET = 5.0  # pixels from the outline, within which a segment may be the outline itself
 _APRON = 1.3  # the floor before a box is looked at up to this ratio of distances
 
@@ -43,27 +25,38 @@ _APRON = 1.3  # the floor before a box is looked at up to this ratio of distance
 def judged(blocks: Floats, evidence: Evidence) -> tuple[Floats, Floats]:
     """The worth of each block, and the chance that it is a box."""
     signs = signs_of(blocks, evidence)
-    odds = np.sum([evidence.between(weights) * signs[name] for name, weights in WEIGHTS.items()], axis=0)
+    odds = log_odds(np.column_stack([signs[name] for name in SIGNS]) @ WEIGHTS)
     return np.expm1(2 * signs["worth"]) * (1 - signs["crossing"] - signs["astray"]).clip(0.1), 1 / (1 + np.exp(-odds))
 
 
 def signs_of(blocks: Floats, evidence: Evidence) -> Signs:
-    seen, borne = tallied(blocks, evidence, 48)
+    seen, borne, *_ = tally = tallied(blocks, evidence, 48)
     is_crease, clear = creases_of(blocks, evidence), (borne / (seen + 6)).reshape(3, 4, -1)
 
     def share(among: Flags) -> Floats:
         return ((borne * among).sum(axis=0) + 4) / ((seen * among).sum(axis=0) + 12)
 
+    parting, outline = parting_of(tally, is_crease, evidence.tints), seen * ~is_crease
+    lengths = np.bincount(tally.edges.owners, np.hypot(*tally.edges.spans[:2]), len(blocks))
     strays = _stray_lines(blocks, evidence)
     return {
         "bias": np.ones(len(blocks)),
+        "busy": np.full(len(blocks), evidence.blend[1]),
+        "colorful": np.full(len(blocks), evidence.colorfulness),
         "worth": np.log1p(worth_of(blocks, evidence, 48).clip(0) / 100) / 2,
-        "outline": share(~is_crease),
+        "outline": share(~is_crease),  # the share of it that is borne out
         "creases": share(is_crease),
         "uprights": share(IS_UPRIGHT[:, None] & ~is_crease),
         "foot": share(IS_LOW[:, None]),
-        "edges": clear.sum(axis=(0, 1)) / 7,
-        "solid": clear.sum(axis=1).min(axis=0).clip(max=1.5),
+        "edges": clear.sum(axis=(0, 1)) / 7,  # how many are borne out
+        "solid": clear.sum(axis=1).min(axis=0).clip(max=1.5),  # the same, along the axis that has fewest
+        "weakest": ((borne + 10) / (seen + 10)).min(axis=0),
+        "parting": (parting.sum(axis=0) + 2) / (outline.sum(axis=0) + 12),
+        "sealed": ((parting + 10) / (outline + 10)).min(axis=0),  # the same, for the edge that parts colours least
+        "footless": seen[IS_LOW].sum(axis=0) < EVIDENT,
+        "one face": ~is_crease.any(axis=0),
+        "shown": seen.sum(axis=0) / (lengths + 1),
+        "tall": np.tanh(blocks[:, TOP] - EYE),
         **{name: np.minimum(pixels / (borne.sum(axis=0) + 20), 1) for name, pixels in strays.items()},
         **_normal_signs(blocks, evidence),
         "small": np.log(0.4 / sizes_of(blocks)).clip(0).sum(axis=0),
@@ -81,7 +74,7 @@ def _inset(blocks: Floats, evidence: Evidence, pixels: float) -> Floats:
 
 
 def _stray_lines(blocks: Floats, evidence: Evidence) -> Signs:
-    """In pixels."""
+    """Segments, in pixels."""
     probes, segments = evidence.probes, evidence.segments
     nearest, lifted = evidence.nearest(probes.rays), probes.rays * [1, 1, 1 / 1.04]
     depths, sides = hits(blocks, probes.rays)
@@ -96,10 +89,10 @@ def _stray_lines(blocks: Floats, evidence: Evidence) -> Signs:
     )
     is_before = is_outside & _is_before(blocks, probes.rays) & follows[:, 2] & (follows.sum(axis=1) == 1)
     return {
-        "clutter": is_inside @ probes.weights,
-        "astray": (is_inside & is_astray) @ probes.weights,
-        "crossing": np.minimum(within, 2 * without).sum(axis=1),
-        "afloat": is_before @ probes.weights,
+        "clutter": is_inside @ probes.weights,  # on its faces
+        "astray": (is_inside & is_astray) @ probes.weights,  # which cannot lie in their face
+        "crossing": np.minimum(within, 2 * without).sum(axis=1),  # which run on past its outline
+        "afloat": is_before @ probes.weights,  # upright, where the floor before it should be
     }
 
 
@@ -117,10 +110,11 @@ def _normal_signs(blocks: Floats, evidence: Evidence) -> Signs:
 
     gain, count = mean(own - behind, is_on), is_on.sum(axis=1)
     return {
-        "facing": mean(own, is_on),
-        "gain": gain,
+        "facing": mean(own, is_on),  # how well the normals agree with its faces
+        "gain": gain,  # how much better than with the room
         "gained": np.arcsinh(gain * count / 5) / 3,
         "floored": mean(facing[:, 2] - np.hypot(facing[:, 0], facing[:, 1]), is_before),
-        "buried": mean(depths > 0.95 * walls, is_on),
+        "buried": mean(depths > 0.95 * walls, is_on),  # behind the walls
+        "hiding": mean(~evidence.is_open(evidence.grid), is_on),  # boxes that are taken
         "area": np.log1p(count) / 5,
     }

@@ -41,7 +41,7 @@ def find_room(evidence: Evidence, boxes: list[Floats]) -> Floats:
         walls, heights = rooms[:, :4] * _SIGNS, rooms[:, TOP]
         is_fair = (walls > _NEAREST_WALL).all(axis=1) & (heights > _LOWEST) & ((heights < _HIGHEST) | (heights >= FAR))
         rooms, walls, heights = rooms[is_fair], walls[is_fair], heights[is_fair]
-        seen, borne = tallied(rooms, evidence, 24, within=True)
+        seen, borne, *_ = tallied(rooms, evidence, 24, within=True)
         through = (reaches / walls - 1.02).clip(0, 0.1).sum(axis=1)
         backed = evidence.between(_BACKED) * (np.abs(reaches / walls - 1) < 0.03).sum(axis=1)
         odd = np.column_stack([np.log(walls / _USUAL_DISTANCE), 4 * np.log(heights / USUAL_HEIGHT)]) ** 2 + 1

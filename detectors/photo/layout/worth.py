@@ -6,6 +6,7 @@ from ...arrays import Flags, Floats
 from .blocks import EYE, TOP
 from .edges import EVIDENT, IS_LOW, MEETING, open_sides, tallied
 from .evidence import Evidence
+from .parting import parting_of
 
 # Pairs are for a bare picture and for a busy one.
 _OUTLINE_MISS = 0.8  # the cost of a pixel of outline that is not seen
@@ -13,6 +14,7 @@ _CREASE_MISS = 0.2  # two faces of one box may well look alike
 _STRICTNESS = (1, 0.3)  # a factor of both, as things hide each other in a busy picture
 _FACING = (6, 12)  # the worth of a sample of the normal map
 _USUAL_TOP, _ODD_TOP = 0.75, (400, 2500)  # metres, and the cost of one metre from that
+_USUAL_PARTING = 0.5  # the share of an outline that must part colours for that to count in its favour
 _CHUNK = 48  # blocks that stay in the processor's cache
 
 
@@ -22,13 +24,16 @@ def creases_of(blocks: Floats, evidence: Evidence) -> Flags:
 
 
 def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
-    """The edges that are borne out, less those that are not, and the normals that it explains better than the room."""
-    seen, borne = tallied(blocks, evidence, samples)
-    costs = np.where(creases_of(blocks, evidence), _CREASE_MISS, _OUTLINE_MISS) * evidence.between(_STRICTNESS)
+    """Its edges that are borne out and part colours, less the others, and the normals that it explains best."""
+    seen, borne, *_ = tally = tallied(blocks, evidence, samples)
+    is_crease = creases_of(blocks, evidence)
+    costs = np.where(is_crease, _CREASE_MISS, _OUTLINE_MISS) * evidence.between(_STRICTNESS)
+    parting = parting_of(tally, is_crease, evidence.tints) - _USUAL_PARTING * seen * ~is_crease
     # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
     is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
     odd = is_footless * evidence.between(_ODD_TOP) * np.square(blocks[:, TOP] - _USUAL_TOP)
-    return (borne - costs * (seen - borne)).sum(axis=0) + evidence.between(_FACING) * _gained(blocks, evidence) - odd
+    edges = borne - costs * (seen - borne) + evidence.colorfulness * parting
+    return edges.sum(axis=0) + evidence.between(_FACING) * _gained(blocks, evidence) - odd
 
 
 def _gained(blocks: Floats, evidence: Evidence) -> Floats:

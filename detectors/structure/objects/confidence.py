@@ -1,16 +1,16 @@
 """The chance that a reading is right, from terms that know nothing of classes.
 
-Its log-odds are a linear sum of the terms, plus soft hinges of further sums, less as many others. The hinges let one
-term excuse another: little of an example need be found if the rest is hidden. `benchmarks.confidence` fits the weights.
+One term may excuse another: little of an example need be found if the rest is hidden. `benchmarks.confidence` fits
+the weights.
 """
 
-import json
 from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
 from ...arrays import Floats
+from ...hinges import log_odds, read_weights
 from .evidence import Evidence
 from .placing import Placements
 from .shells import CELL
@@ -19,8 +19,7 @@ from .surroundings import Surroundings
 from .training import Example
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
-_BY_TERM = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-TERMS, WEIGHTS = tuple(_BY_TERM), np.array(list(_BY_TERM.values()))  # a column for each sum
+TERMS, WEIGHTS = read_weights(WEIGHTS_FILE)
 
 _CROWDED = 1.5  # samples in the bounds for each of the example: any shape can be found in a bush
 _FAR = 3.0  # metres from the scanner
@@ -52,12 +51,6 @@ def terms_of(example: Example, placements: Placements, evidence: Evidence, aroun
     for column, name in zip(columns, TERMS, strict=True):
         column[:] = terms[name]
     return columns.T
-
-
-def log_odds(sums: Floats) -> Floats:
-    """From the products of terms and weights."""
-    raising, lowering = np.split(np.logaddexp(0, sums[:, 1:]), 2, axis=1)
-    return sums[:, 0] + raising.sum(axis=1) - lowering.sum(axis=1)
 
 
 def confidences_of(terms: Floats) -> Floats:
