@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...detectors.arrays import Floats
+from ...detectors.farthest import farthest_first
 
 _LANDMARKS = 40
 _ALIKE = 0.002  # of the diagonal: poses that differ by less count as one
@@ -15,20 +16,10 @@ def telling_frames(samples: Floats, most: int) -> list[int]:
 
     Distances between samples describe a shape, wherever it stands and however it is turned.
     """
-    marks = samples[:, _farthest_first(samples[0], _LANDMARKS, 0.0)]
+    marks = samples[:, farthest_first(samples[0], _LANDMARKS, 0.0)]
     one, other = np.triu_indices(marks.shape[1], 1)
     shapes = np.linalg.norm(marks[:, one] - marks[:, other], axis=2) / np.sqrt(len(one))
-    return [pose - 1 for pose in _farthest_first(shapes, 1 + most, _ALIKE)[1:]]
-
-
-def _farthest_first(rows: Floats, most: int, least: float) -> list[int]:
-    chosen, gaps = [0], np.full(len(rows), np.inf)
-    while len(chosen) < most:
-        gaps = np.minimum(gaps, np.linalg.norm(rows - rows[chosen[-1]], axis=1))
-        if gaps.max() <= least:
-            break
-        chosen.append(int(gaps.argmax()))
-    return chosen
+    return [pose - 1 for pose in farthest_first(shapes, 1 + most, _ALIKE)[1:]]
 
 
 def blend_of(samples: Floats, centers: Floats, radius: float) -> Floats:

@@ -11,7 +11,7 @@ from .evidence import Claim, Evidence
 from .judging import judged
 from .moves import Merit, climbed, distinct
 from .polishing import polished
-from .worth import worth_of
+from .worth import traces_of, worth_of
 
 _SIZES = (0.12, 3.5)
 _FARTHEST = 12.0
@@ -67,7 +67,9 @@ def _oddness(blocks: Floats) -> Floats:
 def merit_of(evidence: Evidence, others: list[Taken], samples: int) -> Merit:
     def merit(blocks: Floats) -> Floats:
         fair, merits = is_fair(blocks, others, evidence), np.full(len(blocks), -np.inf)
-        merits[fair] = worth_of(blocks[fair], evidence, samples) - evidence.between(_ODD) * _oddness(blocks[fair])
+        blocks = blocks[fair]
+        worths = worth_of(blocks, evidence, traces_of(blocks, evidence, samples))
+        merits[fair] = worths - evidence.between(_ODD) * _oddness(blocks)
         return merits
 
     return merit

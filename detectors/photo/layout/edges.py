@@ -13,7 +13,7 @@ from .evidence import CELL, CLAIMED, FULL, Evidence, turns_of
 # An edge runs along one axis, where two sides meet.
 ALONG = np.repeat(np.arange(3), 4)
 MEETING = np.array([pair for a, b in ((2, 4), (0, 4), (0, 2)) for pair in product((a, a + 1), (b, b + 1))])
-IS_UPRIGHT, IS_LOW = ALONG == 2, MEETING[:, 1] == 4
+IS_LOW = MEETING[:, 1] == 4
 EVIDENT = 20.0  # pixels of an edge that must be borne out for it to tell a distance
 _MARGIN = 5  # pixels of the picture's border, where no segments are found
 _INWARD = np.tile([[1], [-1]], (3, 1))

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from ...arrays import Flags, Floats, Singles
 from ...hinges import log_odds, read_weights
 from .blocks import EYE, TOP, axes_of, hits, sizes_of
-from .edges import EVIDENT, IS_LOW, IS_UPRIGHT, tallied
+from .edges import EVIDENT, IS_LOW
 from .evidence import Evidence
-from .parting import parting_of
-from .worth import creases_of, worth_of
+from .worth import traces_of, worth_of
 
 Signs = dict[str, NDArray[Any]]  # for each block, about from 0 to 1
 
@@ -30,27 +29,24 @@ def judged(blocks: Floats, evidence: Evidence) -> tuple[Floats, Floats]:
 
 
 def signs_of(blocks: Floats, evidence: Evidence) -> Signs:
-    seen, borne, *_ = tally = tallied(blocks, evidence, 48)
-    is_crease, clear = creases_of(blocks, evidence), (borne / (seen + 6)).reshape(3, 4, -1)
+    tally, is_crease, parting = traces = traces_of(blocks, evidence, 48)
+    seen, borne = tally.seen, tally.borne
+    clear, outline = (borne / (seen + 6)).reshape(3, 4, -1), seen * ~is_crease
 
     def share(among: Flags) -> Floats:
         return ((borne * among).sum(axis=0) + 4) / ((seen * among).sum(axis=0) + 12)
 
-    parting, outline = parting_of(tally, is_crease, evidence.tints), seen * ~is_crease
     lengths = np.bincount(tally.edges.owners, np.hypot(*tally.edges.spans[:2]), len(blocks))
     strays = _stray_lines(blocks, evidence)
     return {
         "bias": np.ones(len(blocks)),
         "busy": np.full(len(blocks), evidence.blend[1]),
         "colorful": np.full(len(blocks), evidence.colorfulness),
-        "worth": np.log1p(worth_of(blocks, evidence, 48).clip(0) / 100) / 2,
-        "outline": share(~is_crease),  # the share of it that is borne out
-        "creases": share(is_crease),
-        "uprights": share(IS_UPRIGHT[:, None] & ~is_crease),
+        "worth": np.log1p(worth_of(blocks, evidence, traces).clip(0) / 100) / 2,
+        "creases": share(is_crease),  # the share of them that is borne out
         "foot": share(IS_LOW[:, None]),
         "edges": clear.sum(axis=(0, 1)) / 7,  # how many are borne out
         "solid": clear.sum(axis=1).min(axis=0).clip(max=1.5),  # the same, along the axis that has fewest
-        "weakest": ((borne + 10) / (seen + 10)).min(axis=0),
         "parting": (parting.sum(axis=0) + 2) / (outline.sum(axis=0) + 12),
         "sealed": ((parting + 10) / (outline + 10)).min(axis=0),  # the same, for the edge that parts colours least
         "footless": seen[IS_LOW].sum(axis=0) < EVIDENT,

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...arrays import Singles
+from ...farthest import farthest_first
 
 COLORS = 24
 _STEP = 2  # pixels that are averaged, each way
@@ -21,9 +22,9 @@ def tints_of(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     logs = np.log(small.reshape(-1, 3) + _DARK)
     colors = logs - (1 - _BRIGHTNESS) * logs.mean(axis=1, keepdims=True)
     some = colors[:: len(colors) // _SAMPLES + 1]
-    palette = _farthest_apart(some)
+    palette = some[farthest_first(some, COLORS, 0.0)]  # so that a small thing of its own colour gets one
     for _ in range(_ROUNDS):
-        members = np.eye(COLORS, dtype=np.float32)[_nearest(some, palette)]
+        members = np.eye(len(palette), dtype=np.float32)[_nearest(some, palette)]
         palette = (members.T @ some + palette) / (members.sum(axis=0)[:, None] + 1)
     tints = _nearest(colors, palette).astype(np.uint8).reshape(small.shape[:2])
     return tints.repeat(_STEP, axis=0).repeat(_STEP, axis=1)[: len(picture), : picture.shape[1]].copy()
@@ -34,15 +35,6 @@ def colorfulness_of(picture: NDArray[np.uint8]) -> float:
     logs = np.log(picture[::8, ::8].reshape(-1, 3) + _DARK)
     hues = logs - logs.mean(axis=1, keepdims=True)
     return float(np.minimum(np.sqrt(hues.var(axis=0).sum()) / _COLORFUL, 1))
-
-
-def _farthest_apart(colors: Singles) -> Singles:
-    """So that a small thing of its own colour gets one, and the walls do not get them all."""
-    picked, gaps = [0], np.full(len(colors), np.inf)
-    while len(picked) < COLORS:
-        gaps = np.minimum(gaps, np.square(colors - colors[picked[-1]]).sum(axis=1))
-        picked.append(int(gaps.argmax()))
-    return colors[picked]
 
 
 def _nearest(colors: Singles, palette: Singles) -> NDArray[np.intp]:

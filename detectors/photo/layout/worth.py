@@ -1,10 +1,12 @@
 """What the search for boxes climbs: how much of the picture a block explains, in pixels of a clear edge."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Singles
 from .blocks import EYE, TOP
-from .edges import EVIDENT, IS_LOW, MEETING, open_sides, tallied
+from .edges import EVIDENT, IS_LOW, MEETING, Tally, open_sides, tallied
 from .evidence import Evidence
 from .parting import parting_of
 
@@ -18,17 +20,24 @@ _USUAL_PARTING = 0.5  # the share of an outline that must part colours for that 
 _CHUNK = 48  # blocks that stay in the processor's cache
 
 
-def creases_of(blocks: Floats, evidence: Evidence) -> Flags:
-    """(12, blocks): the edges of which both faces are seen."""
-    return open_sides(blocks, evidence.view)[MEETING.T].all(axis=0)
+class Traces(NamedTuple):
+    """What the picture shows of the blocks' edges, as (12, blocks)."""
+
+    tally: Tally
+    is_crease: Flags  # both of its faces are seen
+    parting: Singles
 
 
-def worth_of(blocks: Floats, evidence: Evidence, samples: int) -> Floats:
+def traces_of(blocks: Floats, evidence: Evidence, samples: int) -> Traces:
+    tally, is_crease = tallied(blocks, evidence, samples), open_sides(blocks, evidence.view)[MEETING.T].all(axis=0)
+    return Traces(tally, is_crease, parting_of(tally, is_crease, evidence.tints))
+
+
+def worth_of(blocks: Floats, evidence: Evidence, traces: Traces) -> Floats:
     """Its edges that are borne out and part colours, less the others, and the normals that it explains best."""
-    seen, borne, *_ = tally = tallied(blocks, evidence, samples)
-    is_crease = creases_of(blocks, evidence)
+    seen, borne, is_crease = traces.tally.seen, traces.tally.borne, traces.is_crease
     costs = np.where(is_crease, _CREASE_MISS, _OUTLINE_MISS) * evidence.between(_STRICTNESS)
-    parting = parting_of(tally, is_crease, evidence.tints) - _USUAL_PARTING * seen * ~is_crease
+    parting = traces.parting - _USUAL_PARTING * seen * ~is_crease
     # Without a foot it looks the same at any distance, and would come near to have its unseen edges out of the frame.
     is_footless = (borne[IS_LOW].sum(axis=0) < EVIDENT) & (blocks[:, TOP] < EYE)
     odd = is_footless * evidence.between(_ODD_TOP) * np.square(blocks[:, TOP] - _USUAL_TOP)
